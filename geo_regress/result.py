@@ -62,6 +62,10 @@ class Places:
     """None where the coordinates lie on a plain plane."""
     labels: pd.Series | None
     """The field that names features, if the layer has one."""
+    selected: np.ndarray | None = None
+    """Which features pass `--where`, unless all do. No page may hold the others."""
+    xy_advice: str = "Choose another layer."
+    """How a table with no geometry could be given some."""
 
 
 @dataclass(frozen=True, eq=False)

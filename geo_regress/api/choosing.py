@@ -14,10 +14,11 @@ from geo_regress.api.fitting import Job, fit_problem, read_formula
 from geo_regress.api.pages import FilePath, Page
 from geo_regress.errors import UsageError
 from geo_regress.formula import Formula, parse_formula
-from geo_regress.layers import Source
+from geo_regress.layers import Inputs, Source, inputs_of, user_path
 from geo_regress.models.comparison import Entry, SideBySide, compare_entries
 from geo_regress.models.glm_input import spelled_out
 from geo_regress.models.problem import open_data, prepare
+from geo_regress.models.related import run_inputs
 from geo_regress.models.saved import SavedModel, read_model, sample_digest
 from geo_regress.models.search import Ranking, search_subsets
 from geo_regress.notes import Note, listing, progress
@@ -44,6 +45,7 @@ class Search(Ranking):
     """The models that a search found. Print it for the summary."""
 
     _source: Source = field(kw_only=True)
+    _inputs: Inputs = field(kw_only=True)
 
     def __repr__(self) -> str:
         return search_summary(self)
@@ -66,14 +68,14 @@ class Search(Ranking):
         """Save the findings as one offline page."""
         from geo_regress.outputs.report.choosing import search_page
 
-        return _save(lambda: search_page(self), self._source, path, overwrite, open)
+        return _save(lambda: search_page(self), self._inputs, path, overwrite, open)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison(SideBySide):
     """Several models side by side. Print it for the summary."""
 
-    _source: Source | None = field(kw_only=True)
+    _inputs: Inputs = field(kw_only=True)
 
     def __repr__(self) -> str:
         return comparison_summary(self)
@@ -91,15 +93,14 @@ class Comparison(SideBySide):
         """Save the tables and the chart of intervals as one offline page."""
         from geo_regress.outputs.report.choosing import comparison_page
 
-        return _save(lambda: comparison_page(self), self._source, path, overwrite, open)
+        return _save(lambda: comparison_page(self), self._inputs, path, overwrite, open)
 
 
 def _save(
-    render: Callable[[], str], source: Source | None, path: FilePath, overwrite: bool, open: bool
+    render: Callable[[], str], inputs: Inputs, path: FilePath, overwrite: bool, open: bool
 ) -> Path:
     progress.info("Writing the report")
-    page = Page(source, PageOptions(open=open))
-    return page.save(lambda _backdrop: render(), path, overwrite)
+    return Page(PageOptions(open=open)).save(lambda _backdrop: render(), path, overwrite, inputs)
 
 
 @dataclass(frozen=True)
@@ -116,10 +117,14 @@ class SearchJob:
         wanted = [*formula.fields, *options.named_fields()]
         return cls(open_data(data, options, wanted), formula, options)
 
+    @property
+    def inputs(self) -> Inputs:
+        return run_inputs(self.source, self.options, self.formula)
+
     def run(self) -> Search:
         with running_on(self.options.scheduler):
             ranking = search_subsets(self.source, self.formula, self.options)
-        return Search(**vars(ranking), _source=self.source)
+        return Search(**vars(ranking), _source=self.source, _inputs=self.inputs)
 
 
 @dataclass(frozen=True)
@@ -165,6 +170,12 @@ class CompareJob:
                 formulas[name] = model, spelled_out(source, formula, taken)[0]
         return cls(source, given, fitted, formulas, options)
 
+    @property
+    def inputs(self) -> Inputs:
+        read = run_inputs(self.source, self.options, *(each for _, each in self.formulas.values()))
+        models = (self.given[name] for name in self.fitted)
+        return inputs_of(read, *(getattr(model, "_inputs", model) for model in models))
+
     def run(self) -> Comparison:
         entries, notes = self._fit(self.source) if self.source else ({}, [])
         entries = dict(sorted((self.fitted | entries).items()))
@@ -181,7 +192,7 @@ class CompareJob:
             ),
             fitted_here=tuple(self.formulas),
             options=self.options.changed(),
-            _source=self.source,
+            _inputs=self.inputs,
         )
 
     def _fit(self, source: Source) -> tuple[dict[str, Entry], list[Note]]:
@@ -243,7 +254,7 @@ def _entry(item: Any) -> Entry:
         return Entry.of_saved(item)
     is_path = isinstance(item, str | PathLike)
     if is_path and fspath(item).lower().endswith(".json"):
-        return Entry.of_saved(read_model(Path(item).expanduser()))
+        return Entry.of_saved(read_model(user_path(item)))
     raise UsageError(
         f"Cannot compare {f'{item!s:.80}' if is_path else f'a {type(item).__name__}'}. Give fitted "
         'models or their .json files, or a layer and then formulas such as "y ~ a + b".'

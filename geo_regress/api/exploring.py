@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from geo_regress.api.pages import FilePath, Page
-from geo_regress.layers import Source
+from geo_regress.layers import Inputs, Source, inputs_of
 from geo_regress.models.exploration import Findings, explore_fields
 from geo_regress.models.problem import open_data
 from geo_regress.notes import progress
@@ -20,6 +20,7 @@ class Exploration(Findings):
     """A layer's fields, described. Print it for the summary."""
 
     _source: Source = field(kw_only=True)
+    _inputs: Inputs = field(kw_only=True)
 
     def __repr__(self) -> str:
         return exploration_summary(self)
@@ -38,8 +39,9 @@ class Exploration(Findings):
         from geo_regress.outputs.report.exploring import exploration_page
 
         progress.info("Writing the report")
-        page = Page.plan(self._source, options)
-        return page.save(partial(exploration_page, self, options=page.spelled), path, overwrite)
+        page = Page.plan(self._source, self.options.get("where"), options)
+        render = partial(exploration_page, self, options=page.spelled)
+        return page.save(render, path, overwrite, self._inputs, self.places.labels)
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,13 @@ class Survey:
         names = [fields] if isinstance(fields, str) else list(map(str, fields))
         return cls(open_data(data, options, [*names, *options.named_fields()]), names, options)
 
+    @property
+    def inputs(self) -> Inputs:
+        return inputs_of(self.source, self.options)
+
     def run(self) -> Exploration:
         findings = explore_fields(self.source, self.fields, self.options)
-        return Exploration(**vars(findings), _source=self.source)
+        return Exploration(**vars(findings), _source=self.source, _inputs=self.inputs)
 
 
 def explore(data: Any, fields: str | Sequence[str] | None = None, **options: Any) -> Exploration:

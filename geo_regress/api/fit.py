@@ -58,7 +58,9 @@ class Fit(LayerResult):
             for name, each in self._problem.options.with_
             if isinstance(each, pd.DataFrame)
         }
-        return Model(**vars(SavedModel.of(self._problem, self._fitted)), _frames=frames)
+        return Model(
+            **vars(SavedModel.of(self._problem, self._fitted)), _frames=frames, _inputs=self._inputs
+        )
 
     def predict(self, data: Any = None, **options: Any) -> "Prediction":
         """Estimates for a layer, a frame or a dict of values; by default, for the fitted layer."""
@@ -69,9 +71,22 @@ class Fit(LayerResult):
 
     def save_model(self, path: FilePath, *, overwrite: bool = False) -> Path:
         """Save the model as JSON, for `load_model`, `predict` and `compare`."""
-        return self.to_model().save(
-            check_output(self._problem.source, path, ".json", overwrite), overwrite=overwrite
+        return self.to_model().save(path, overwrite=overwrite)
+
+    def save_weights(self, path: FilePath, *, overwrite: bool = False) -> Path:
+        """Save the neighbours as .gal or .gwt, or with `weights_id` as ArcGIS's .swm or .dbf."""
+        from geo_regress.models.linking import weights_to_save
+        from geo_regress.neighbours.weight_files import SAVED_SUFFIXES, write_weights
+
+        path = check_output(self._inputs, path, SAVED_SUFFIXES, overwrite)
+        problem = self._problem
+        weights, notes = weights_to_save(
+            problem.layer, problem.sample.used, problem.neighbours, problem.options, path
         )
+        with layers.delivering() as delivery, layers.replacing(path, overwrite=overwrite) as staged:
+            write_weights(weights, staged, problem.layer.name)
+            delivery.notes += notes
+        return path
 
     def save_coefficients(self, path: FilePath, *, overwrite: bool = False) -> Path:
         """Save the coefficients as CSV."""
@@ -82,6 +97,6 @@ class Fit(LayerResult):
         return self._save_table(records.diagnostics_table(self), path, overwrite)
 
     def _save_table(self, table: pd.DataFrame, path: FilePath, overwrite: bool) -> Path:
-        path = check_output(self._problem.source, path, ".csv", overwrite)
-        layers.write_table(table, path)
+        path = check_output(self._inputs, path, ".csv", overwrite)
+        layers.write_table(table, path, overwrite=overwrite)
         return path

@@ -10,9 +10,10 @@ from typing import Any, Protocol
 from geo_regress.api.fit import Fit
 from geo_regress.errors import UsageError
 from geo_regress.formula import Formula, formula_from_fields, parse_formula
-from geo_regress.layers import Source
+from geo_regress.layers import Inputs, Source
 from geo_regress.models.fitted import Fitted
 from geo_regress.models.problem import Problem, open_data, prepare
+from geo_regress.models.related import run_inputs
 from geo_regress.options import MODELS, ModelOptions
 from geo_regress.options.models import GlmOptions
 from geo_regress.parallel import one_thread, running_on
@@ -59,12 +60,22 @@ class Job:
             parsed, options = spelled_out(source, parsed, options)
         return cls(model, source, parsed, options)
 
+    @property
+    def inputs(self) -> Inputs:
+        return run_inputs(self.source, self.options, self.formula)
+
     def run(self) -> Fit:
         with running_on(getattr(self.options, "scheduler", None)):
             problem = prepare(self.source, self.formula, self.options)
             fitted = fit_problem(self.model, problem)
         problem = fitted.problem or problem
-        return Fit(**vars(fitted.result), _layer=problem.layer, _problem=problem, _fitted=fitted)
+        return Fit(
+            **vars(fitted.result),
+            _layer=problem.layer,
+            _inputs=self.inputs,
+            _problem=problem,
+            _fitted=fitted,
+        )
 
 
 def fit_problem(model: str, problem: Problem) -> Fitted:

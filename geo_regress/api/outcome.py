@@ -26,6 +26,7 @@ class LayerResult(Result):
     """A Result that knows the layer that it is about."""
 
     _layer: layers.Layer = field(kw_only=True)
+    _inputs: layers.Inputs = field(kw_only=True)
 
     def _repr_html_(self) -> str:
         from geo_regress.outputs.report import notebook_summary
@@ -51,10 +52,12 @@ class LayerResult(Result):
         """Add the new fields to a copy at `path`, or to the layer's own file."""
         if (path is None) != in_place:
             raise UsageError("Give a path for a copy, or in_place=True, but not both.")
-        output = None if path is None else Path(path).expanduser()
+        output = None if path is None else layers.user_path(path)
         progress.info("Writing the new fields")
         new_fields = self._new_fields(options)
-        return layers.write_fields(self._layer, new_fields, output, overwrite=overwrite)
+        return layers.write_fields(
+            self._layer, new_fields, output, overwrite=overwrite, inputs=self._inputs
+        )
 
     def save_columns(
         self, path: FilePath, *, overwrite: bool = False, short_names: bool = False, **options: Any
@@ -62,11 +65,11 @@ class LayerResult(Result):
         """Save the new fields alone as JSON, with their style, for a GIS to join by feature id."""
         from geo_regress.outputs.qgis_style import aliases
 
-        path = check_output(self._layer.source, path, ".json", overwrite)
+        path = check_output(self._inputs, path, ".json", overwrite)
         progress.info("Writing the new fields")
         named = layers.name_beside(self._layer.source, self._new_fields(options), short=short_names)
         labels, style = aliases(self, named.names), self._style(named.names)
-        with layers.replacing(path) as temporary:
+        with layers.replacing(path, overwrite=overwrite) as temporary:
             text = columns_json(self.features.index, named.columns, labels, style)
             temporary.write_text(text, encoding="utf-8")
         return layers.Written(path, named.names, tuple(named.notes))
@@ -75,7 +78,7 @@ class LayerResult(Result):
         """The map, to show in a notebook or to add to. Takes context, basemap and open."""
         from geo_regress.outputs.map.page import build_map, map_page
 
-        page = Page.plan(self._layer.source, options)
+        page = Page.plan(self._layer.source, self._layer.where, options)
         if page.options.open:
             page.preview(partial(map_page, self))
         return build_map(self, page.backdrop)
@@ -85,16 +88,17 @@ class LayerResult(Result):
         from geo_regress.outputs.map.page import map_page
 
         progress.info("Drawing the map")
-        page = Page.plan(self._layer.source, options)
-        return page.save(partial(map_page, self), path, overwrite)
+        page = Page.plan(self._layer.source, self._layer.where, options)
+        return page.save(partial(map_page, self), path, overwrite, self._inputs, self.places.labels)
 
     def report(self, path: FilePath, *, overwrite: bool = False, **options: Any) -> Path:
         """Save the report as one page that needs no network. Takes context, basemap and open."""
         from geo_regress.outputs.report import report_page
 
         progress.info("Writing the report")
-        page = Page.plan(self._layer.source, options)
-        return page.save(partial(report_page, self, options=page.spelled), path, overwrite)
+        page = Page.plan(self._layer.source, self._layer.where, options)
+        render = partial(report_page, self, options=page.spelled)
+        return page.save(render, path, overwrite, self._inputs, self.places.labels)
 
     def _style(self, names: Mapping[str, str]) -> str | None:
         from geo_regress.outputs.qgis_style import qgis_style

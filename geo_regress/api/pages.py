@@ -2,7 +2,8 @@
 
 import tempfile
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,14 +15,16 @@ from pyproj import CRS
 
 from geo_regress import layers
 from geo_regress.errors import DataError, UsageError
+from geo_regress.layers import Inputs
 from geo_regress.layers.names import matching
 from geo_regress.layers.opening import open_layers
 from geo_regress.layers.source import ReadOptions
-from geo_regress.notes import listing
+from geo_regress.notes import Note, listing
 from geo_regress.options import PageOptions
 
 if TYPE_CHECKING:
     from geo_regress.outputs.map import Backdrop
+    from geo_regress.outputs.map.basemap import Basemap
 
 FilePath = str | PathLike[str]
 Render = Callable[["Backdrop"], str]
@@ -34,67 +37,96 @@ class Context:
     given: str | None
     """The path or layer name. None for a GeoDataFrame."""
     layers: tuple[tuple[str, np.ndarray, CRS | None], ...]
+    inputs: Inputs
 
 
 @dataclass(frozen=True, eq=False)
 class Page:
-    """The checked options of a page about a source."""
+    """The checked options of a page, with each context layer read."""
 
-    source: layers.Source | None
     options: PageOptions
+    basemap: "Basemap | None" = None
 
     @classmethod
-    def plan(cls, source: layers.Source, keywords: Mapping[str, Any]) -> "Page":
-        return cls(source, PageOptions(**with_context_read(source, keywords)))
+    def plan(cls, source: layers.Source, where: str | None, keywords: Mapping[str, Any]) -> "Page":
+        options = PageOptions.from_keywords(keywords)
+        basemap = None
+        if options.basemap or options.basemap_attribution:
+            from geo_regress.outputs.map.basemap import choose_basemap
+
+            basemap = choose_basemap(options.basemap, options.basemap_attribution)
+        context = tuple(
+            each if isinstance(each, Context) else _read_context(source, where, each)
+            for each in options.context
+        )
+        return cls(replace(options, context=context), basemap)
+
+    @property
+    def inputs(self) -> layers.Inputs:
+        return tuple(place for each in self.options.context for place in each.inputs)
 
     @property
     def backdrop(self) -> "Backdrop":
         from geo_regress.outputs.map import Backdrop
 
         context = tuple(layer for each in self.options.context for layer in each.layers)
-        return Backdrop(context, bool(self.options.basemap))
+        return Backdrop(context, self.basemap)
 
     @property
     def spelled(self) -> dict[str, Any]:
         """The options that a command would need to make the same page."""
         context = tuple(each.given for each in self.options.context if each.given)
-        return {"context": context or None, "basemap": bool(self.options.basemap) or None}
+        basemap = getattr(self.options.basemap, "name", self.options.basemap)
+        return {
+            "context": context or None,
+            "basemap": basemap or None,
+            "basemap_attribution": self.options.basemap_attribution,
+        }
 
-    def save(self, render: Render, path: FilePath, overwrite: bool) -> Path:
-        path = check_output(self.source, path, ".html", overwrite)
+    def save(
+        self,
+        render: Render,
+        path: FilePath,
+        overwrite: bool,
+        inputs: layers.Inputs,
+        labels: pd.Series | None = None,
+    ) -> Path:
+        """`labels` are the names that the page gives its features."""
+        path = check_output((*inputs, *self.inputs), path, ".html", overwrite)
         html = render(self.backdrop)
-        with layers.replacing(path) as temporary:
-            temporary.write_text(html, encoding="utf-8", errors="replace")
-        if self.options.open:
-            import webbrowser
+        with layers.delivering() as delivery, layers.replacing(path, overwrite=overwrite) as staged:
+            staged.write_text(html, encoding="utf-8", errors="replace")
+            if labels is not None:
+                message = (
+                    f"The page names features by the field {labels.name}; --label none uses ids."
+                )
+                delivery.notes.append(Note(message))
+            delivery.notes += self.basemap.notes if self.basemap else ()
+            if self.options.open:
+                import webbrowser
 
-            webbrowser.open(path.resolve().as_uri())
+                delivery.afterwards.append(partial(webbrowser.open, path.resolve().as_uri()))
         return path
 
     def preview(self, render: Render) -> None:
         """Save to a temporary folder, which has to outlive this process for the browser's sake."""
-        self.save(render, Path(tempfile.mkdtemp(prefix="geo-regress-")) / "page.html", False)
+        self.save(render, Path(tempfile.mkdtemp(prefix="geo-regress-")) / "page.html", False, ())
 
 
 def check_output(
-    source: layers.Source | None, path: FilePath, suffix: str, overwrite: bool
+    inputs: layers.Inputs, path: FilePath, suffix: str | tuple[str, ...], overwrite: bool
 ) -> Path:
     """The path of a page or table, once it is known that it can be written."""
-    path = Path(path).expanduser()
-    if path.suffix.lower() not in (suffix, suffix.replace(".html", ".htm")):
-        raise UsageError(f"Cannot write {path}. End its name with {suffix}.")
-    layers.check_file(path, overwrite=overwrite, source=source)
+    path, suffixes = layers.user_path(path), (suffix,) if isinstance(suffix, str) else suffix
+    if {".htm": ".html"}.get(path.suffix.lower(), path.suffix.lower()) not in suffixes:
+        raise UsageError(
+            f"Cannot write {path}. End its name with {listing(suffixes, joiner='or')}."
+        )
+    layers.check_file(path, inputs, overwrite=overwrite)
     return path
 
 
-def with_context_read(source: layers.Source, keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """The page options with each context layer read, so that a bad one stops the work early."""
-    options = PageOptions.from_keywords(keywords)
-    context = (c if isinstance(c, Context) else _read_context(source, c) for c in options.context)
-    return vars(options) | {"context": tuple(context)}
-
-
-def _read_context(source: layers.Source, given: Any) -> Context:
+def _read_context(source: layers.Source, where: str | None, given: Any) -> Context:
     if isinstance(given, pd.DataFrame):
         text, found = None, {"Context": layers.open_source(given)}
     elif isinstance(given, str | PathLike):
@@ -104,9 +136,15 @@ def _read_context(source: layers.Source, given: Any) -> Context:
         raise UsageError(
             f"Give a path, a layer name or a GeoDataFrame as context, not a {type(given).__name__}."
         )
-    read = {name: layers.read_layer(each, []) for name, each in found.items()}
+    # What --where keeps out of the page must not come back in as its backdrop.
+    read = {
+        name: layers.read_layer(source, [], where, label="none")
+        if each.is_same_layer(source)
+        else layers.read_layer(each, [], label="none")
+        for name, each in found.items()
+    }
     drawable = tuple(
-        (name, layer.geometry, layer.crs)
+        (name, layer.geometry[layer.selected], layer.crs)
         for name, layer in read.items()
         if layer.geometry is not None and shapely.get_num_coordinates(layer.geometry).any()
     )
@@ -114,7 +152,7 @@ def _read_context(source: layers.Source, given: Any) -> Context:
         raise DataError(
             f"--context {text or 'table'} has no geometry to draw. Choose another layer."
         )
-    return Context(text, drawable)
+    return Context(text, drawable, layers.inputs_of(*found.values()))
 
 
 def _find_layers(source: layers.Source, text: str) -> dict[str, layers.Source]:
@@ -125,7 +163,7 @@ def _find_layers(source: layers.Source, text: str) -> dict[str, layers.Source]:
         siblings = open_layers(source.path, None, own)
     if len(names := matching(siblings, text)) == 1:
         return {names[0]: siblings[names[0]]}
-    if len(siblings) > 1 and not Path(text).expanduser().exists():
+    if len(siblings) > 1 and not layers.user_path(text).exists():
         others = listing([name for name in siblings if name != source.name], 30, "or")
         raise DataError(
             f"--context {text} is neither a file nor a layer of the input. Give a path, {others}."

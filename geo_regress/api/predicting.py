@@ -12,6 +12,7 @@ from geo_regress.api.outcome import LayerResult
 from geo_regress.api.pages import FilePath, check_output
 from geo_regress.models.prediction import predict
 from geo_regress.models.problem import open_data
+from geo_regress.models.related import run_inputs
 from geo_regress.models.saved import SavedModel, read_model
 from geo_regress.models.scenario import Application
 from geo_regress.options import PredictOptions
@@ -40,6 +41,8 @@ class Model(SavedModel):
 
     _frames: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """Measured layers that were given as frames, which no file can name."""
+    _inputs: layers.Inputs = ()
+    """The files that it was fitted to, or loaded from."""
 
     def __repr__(self) -> str:
         return f"<{self.title}: {self.formula}, fitted to {self.fitted_on}>"
@@ -49,9 +52,11 @@ class Model(SavedModel):
         return self.run(*self.plan(data, options))
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> Path:
-        path = check_output(None, path, ".json", overwrite)
+        path = check_output(
+            layers.inputs_of(self._inputs, *self.layers.values()), path, ".json", overwrite
+        )
         text = records.to_readable_json(records.plain(self.record(path.absolute().parent)))
-        with layers.replacing(path) as temporary:
+        with layers.replacing(path, overwrite=overwrite) as temporary:
             temporary.write_text(text + "\n", encoding="utf-8")
         return path
 
@@ -70,12 +75,17 @@ class Model(SavedModel):
             wanted = self.formula.fields
         return open_data(data, options, wanted), options
 
+    def inputs(self, source: layers.Source, options: PredictOptions) -> layers.Inputs:
+        read = run_inputs(source, options, self.formula)
+        return layers.inputs_of(read, self._inputs, *self.layers.values())
+
     def run(self, source: layers.Source, options: PredictOptions) -> Prediction:
         model = replace(self, layers={**self.layers, **self._frames})
         application = Application.read(model, source, options)
-        return Prediction(**vars(predict(application)), _layer=application.layer)
+        inputs = self.inputs(source, options)
+        return Prediction(**vars(predict(application)), _layer=application.layer, _inputs=inputs)
 
 
 def load_model(path: FilePath) -> Model:
     """Open a model that `save_model` wrote. No code in it can run."""
-    return Model(**vars(read_model(Path(path).expanduser())))
+    return Model(**vars(read_model(layers.user_path(path))), _inputs=layers.inputs_of(path))

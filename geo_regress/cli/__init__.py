@@ -15,7 +15,7 @@ from geo_regress.cli.model import model_command
 from geo_regress.cli.predict import predict
 from geo_regress.cli.qgis_plugin import qgis_plugin
 from geo_regress.cli.search import search
-from geo_regress.options import MODELS
+from geo_regress.options import MODELS, VERBATIM
 
 
 @click.group(
@@ -39,10 +39,13 @@ def run() -> None:
     gc.disable()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows would give a file or pipe its own code page, which lacks most letters.
+            encoding = None if stream.isatty() or "PYTHONIOENCODING" in os.environ else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    arguments = sys.argv[2:] if sys.argv[1:2] == [VERBATIM] else sys.argv[1:]
     try:
         # Left to itself on Windows, click would expand * and %NAME% in a formula.
-        main(prog_name="geo-regress", windows_expand_args=False)
+        main(arguments, prog_name="geo-regress", windows_expand_args=False)
     except SystemExit as done:
         sys.stdout.flush()
         sys.stderr.flush()

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from geo_regress.cli.destinations import Destinations
 from geo_regress.cli.shared import Flag, as_json, overwrite_flag, script_flags, style
-from geo_regress.errors import UsageError
 
 if TYPE_CHECKING:
     from geo_regress.api.choosing import CompareJob, SearchJob
@@ -24,17 +24,10 @@ def finish(
     job: "SearchJob | CompareJob", summary: Callable[..., str], values: dict[str, Any]
 ) -> str:
     """Check the report's path, run the job, and return what to print."""
-    from geo_regress.api.pages import check_output
-
-    report, overwrite = values["report"], values["overwrite"]
-    if report is not None:
-        check_output(job.source, report, ".html", overwrite)
-    elif values["open"]:
-        raise UsageError("--open applies to a page. Add --report FILE.")
-    found, written = job.run(), []
-    if report is not None:
-        path = found.report(report, overwrite=overwrite, open=values["open"])
-        written.append(f"Wrote the report to {path}.")
+    destinations = Destinations(values)
+    destinations.check(job.source, job.inputs)
+    found = job.run()
+    written = destinations.save(found).messages
     if values["as_json"]:
         return as_json(found.to_dict(), partial(summary, found, shell=True))
     return summary(found, shell=True, written=written, style=style)

@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
+from geo_regress.cli.destinations import Destinations
 from geo_regress.cli.shared import (
     Command,
     Flag,
     as_json,
     flags,
     overwrite_flag,
-    page_options,
     script_flags,
     style,
     take,
@@ -32,22 +32,16 @@ from geo_regress.options import PageOptions, SpatialOptions
     ],
     epilog="\b\nExample:\n  geo-regress explore stores.gpkg sales income --report explore.html",
 )
-def explore(path: str, fields: tuple[str, ...], overwrite: bool, **values: Any) -> str:
+def explore(path: str, fields: tuple[str, ...], **values: Any) -> str:
     """Describe fields, and their patterns, before a fit."""
     from geo_regress.api.exploring import Survey
-    from geo_regress.api.pages import check_output, with_context_read
     from geo_regress.outputs.exploration import exploration_summary
 
-    page, report = page_options(values, "report"), values["report"]
+    destinations = Destinations(values)
     survey = Survey.plan(path, fields, take(values, SpatialOptions))
-    if report is not None:
-        check_output(survey.source, report, ".html", overwrite)
-    page = with_context_read(survey.source, page)
-
+    destinations.check(survey.source, survey.inputs)
     found = survey.run()
-    written = []
-    if report is not None:
-        written.append(f"Wrote the report to {found.report(report, overwrite=overwrite, **page)}.")
+    saved = destinations.save(found)
     if values["as_json"]:
-        return as_json(found.to_dict(), partial(exploration_summary, found))
-    return exploration_summary(found, written, style)
+        return as_json(found.to_dict(), partial(exploration_summary, found), saved.notes)
+    return exploration_summary(found, saved.messages, style)

@@ -15,10 +15,10 @@ Examples:
   geo-regress {name} soil.shp -y Zinc -x "Clay %" --in-place --map map.html
 
 A formula may use + - : * and - 1, I(x^2), poly(x, 2), log, sqrt, C(field) and offset(), with
-backticks round odd names. DIST takes a unit (500m, 75km, 2mi); a bare number is in the layer's
-own units. Spatial predictors: distance(LAYER), count(LAYER, DIST), inside(LAYER, FIELD),
-neighbours(FIELD), area() and length()."""
-_FILES = ("map", "report", "save_model", "coefficients", "diagnostics")
+backticks or [brackets] round odd names. DIST takes a unit (500m, 75km, 2mi); a bare number is in
+the layer's own units. Spatial predictors: distance(LAYER), count(LAYER, DIST), inside(LAYER,
+FIELD), neighbours(FIELD), area() and length()."""
+_FILES = ("map", "report", "save_model", "coefficients", "diagnostics", "save_weights")
 
 
 def model_command(model: Model) -> click.Command:
@@ -44,9 +44,9 @@ def _run(model: Model, path: str, formula: str | None, **values: Any) -> str:
     from geo_regress.outputs.records import result_record
     from geo_regress.outputs.summary import summary
 
-    destinations = Destinations(values, _FILES)
+    destinations = Destinations(values)
     job = Job.plan(model.name, path, formula, values["y"], values["x"], take(values, model.options))
-    destinations.check(job.source)
+    destinations.check(job.source, job.inputs)
     fit = job.run()
     saved = destinations.save(fit)
     text = partial(summary, fit, full=values["full"], shell=True)

@@ -35,11 +35,9 @@ def predict(path: str, inputs: tuple[str, ...], **values: Any) -> str:
     from geo_regress.api.predicting import load_model
     from geo_regress.outputs.prediction import prediction_record, prediction_summary
 
-    destinations, model = Destinations(values, _FILES), load_model(path)
-    if Path(path).resolve() in destinations.paths:
-        raise UsageError(f"{path} is the model. Give the output another name.")
+    destinations, model = Destinations(values), load_model(path)
     source, options = model.plan(_data(inputs), take(values, PredictOptions))
-    destinations.check(source)
+    destinations.check(source, model.inputs(source, options))
     prediction = model.run(source, options)
     saved = destinations.save(prediction)
     text = partial(prediction_summary, prediction, full=values["full"])
@@ -53,4 +51,7 @@ def _data(inputs: tuple[str, ...]) -> str | dict[str, str]:
         return inputs[0]
     if strays := [text for text in inputs if "=" not in text]:
         raise UsageError(f"Give one layer, or values written as FIELD=VALUE, not '{strays[0]}'.")
-    return {name.strip(): value for name, _, value in (text.partition("=") for text in inputs)}
+    typed = {name.strip(): value for name, _, value in (text.partition("=") for text in inputs)}
+    if len(typed) < len(inputs):
+        raise UsageError("A field is given two values. Give each once, or put the cases in a CSV.")
+    return typed

@@ -17,6 +17,10 @@ _STYLES: dict[str, dict[str, Any]] = {
     "fail": {"fg": "red", "bold": True},
     "not_applicable": {"dim": True},
 }
+_ONE_VALUE = {
+    "y": "A model explains one field: run it once for each, and name predictors with -x.",
+    "where": "Join the conditions in one, with AND.",
+}
 
 
 class Flag(click.Option):
@@ -40,11 +44,23 @@ class Command(click.Command):
             with formatter.section(section):
                 formatter.write_dl(records, col_max=24)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Left to itself, click lets the last of two values replace the first without a word."""
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for option in given:
+            takes_one = isinstance(option, Flag) and not (option.multiple or option.is_flag)
+            if takes_one and given.count(option) > 1 and not ctx.resilient_parsing:
+                remedy = _ONE_VALUE.get(option.name or "", "Give it once.")
+                ctx.meta["refusal"] = UsageError(f"{option.opts[0]} is given twice. {remedy}")
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> None:
         error: GeoRegressError
         as_lines = ctx.params.pop("progress", False)
         try:
             with progress.lines() if as_lines else progress.spinner():
+                if "refusal" in ctx.meta:
+                    raise ctx.meta["refusal"]
                 text = super().invoke(ctx)
         except GeoRegressError as raised:
             error = raised
@@ -68,6 +84,7 @@ def flags(options: type[Options]) -> list[Flag]:
         "texts": {"multiple": True},
         "layers": {"multiple": True},
         "flag": {"is_flag": True},
+        "flag_or_text": {"is_flag": False, "flag_value": True, "type": click.UNPROCESSED},
     }
     return [
         Flag(
@@ -89,7 +106,14 @@ def json_flag() -> Flag:
 def script_flags() -> list[Flag]:
     """For a program that runs a long command."""
     help = "Report progress and errors as lines of JSON on standard error."
-    return [json_flag(), Flag("Output", "--progress", is_flag=True, help=help)]
+    reads = "A file or FILE#LAYER that the calling program reads, and no output may replace."
+    writes = "One that the calling program will write, and that may replace no input."
+    return [
+        json_flag(),
+        Flag("Output", "--progress", is_flag=True, help=help),
+        Flag("Output", "--also-reads", metavar="FILE", multiple=True, help=reads),
+        Flag("Output", "--also-writes", metavar="FILE", multiple=True, help=writes),
+    ]
 
 
 def as_json(
@@ -103,7 +127,11 @@ def as_json(
 
 def take(values: dict[str, Any], options: type[Options]) -> dict[str, Any]:
     """The values of one set of options."""
-    return {member.name: values[member.name] for member, _ in options.declared()}
+    return {
+        member.name: values[member.name]
+        for member, _ in options.declared()
+        if member.name in values
+    }
 
 
 def overwrite_flag() -> Flag:

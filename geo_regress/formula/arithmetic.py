@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -123,8 +124,9 @@ def find_level(levels: list[str], text: str, required_in: str | None = None) -> 
     """
     if text in levels:
         return levels.index(text)
-    if text.casefold() in (folded := [level.casefold() for level in levels]):
-        return folded.index(text.casefold())
+    *folded, wanted = (normalize("NFC", each).casefold() for each in (*levels, text))
+    if wanted in folded:
+        return folded.index(wanted)
     if required_in is None:
         return -1
     raise DataError(f"{required_in} has no value '{text}'. Use {listing(levels, 10, 'or')}.")

@@ -27,7 +27,7 @@ _TOKEN = re.compile(
     rf"""\s*(?:
         (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)(?![\w.])
       | (?P<name>{_PLAIN_NAME})
-      | (?P<quoted>`(?:[^`\\]|\\.)+`)
+      | (?P<quoted>`(?:[^`\\]|\\.)+`|\[(?:[^\]\\]|\\.)+\])
       | (?P<text>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
       | (?P<symbol>\*\*|[=!<>]=|[-+*/^:~(),<>=&|])
       | (?P<end>\Z)
@@ -141,6 +141,22 @@ def parse_sides(text: str, joint: str = "~") -> tuple[Node, Node]:
     return left, right
 
 
+def bracketed(formula: str) -> str:
+    """With [brackets] for backticks, which PowerShell takes for escapes.
+
+    >>> bracketed("`Clay %` ~ I(kind == 'a`b`') + `x[1]`")
+    "[Clay %] ~ I(kind == 'a`b`') + [x[1\\\\]]"
+    """
+
+    def respelled(match: re.Match[str]) -> str:
+        if not (match["quoted"] or "").startswith("`"):
+            return match[0]
+        name = re.sub(r"([\\\]])", r"\\\1", _unquote(match["quoted"]))
+        return f"{match[0].removesuffix(match['quoted'])}[{name}]"
+
+    return _TOKEN.sub(respelled, formula)
+
+
 def _quote(text: str, mark: str) -> str:
     return mark + re.sub(rf"([\\{mark}])", r"\\\1", text) + mark
 
@@ -178,7 +194,8 @@ class _Parser:
         place = f"after '{before}'" if before else "first"
         return UsageError(
             f"The formula cannot have '{self.token[:30]}' {place}. "
-            "Join terms with +, and put backticks round a name with spaces or symbols, "
+            "Join terms with +, and put backticks or [brackets] round a name with spaces or "
+            "symbols, "
             "or name the fields with -y and -x."
         )
 

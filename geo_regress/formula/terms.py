@@ -141,7 +141,8 @@ def _validated(formula: Formula) -> Formula:
         raise UsageError("The formula has no terms. Name a predictor after the ~.")
     for variable in (formula.response, *(each for term in formula.terms for each in term)):
         if not fields_of(variable):
-            raise UsageError(f"{variable} uses no field. Name a field there, or leave it out.")
+            advice = _if_a_year(variable) or "Name a field there, or leave it out."
+            raise UsageError(f"{variable} uses no field. {advice}")
     if (formula.response,) in formula.terms:
         raise UsageError(
             f"{formula.response} is both the response and a predictor. Keep it on one side."
@@ -154,6 +155,18 @@ def _validated(formula: Formula) -> Formula:
                 "neighbours in turn, which biases the fit. That takes a spatial lag model."
             )
     return formula
+
+
+def _if_a_year(node: Node) -> str:
+    """Tables often name their fields after years, which a formula takes for numbers."""
+    numbers = (str(each) for each in walk(node) if isinstance(each, Number))
+    year = next((text for text in numbers if len(text) >= 4 and text.isdigit()), None)
+    if year is None:
+        return ""
+    return (
+        f"If {year} is a field, write `{year}` with backticks, or [{year}], "
+        "or name the fields with -y and -x."
+    )
 
 
 def needs_of(node: Node, role: Role) -> Iterator[tuple[str, Role]]:
@@ -209,7 +222,8 @@ def _products(node: Node) -> _Terms:
             terms = _add({}, operands[0])
             for sign, operand in zip(operators, operands[1:], strict=True):
                 if isinstance(operand, Number) or isinstance(operands[0], Number):
-                    raise UsageError(f"To multiply by a number in a formula, write I({node}).")
+                    advice = f"To multiply by a number in a formula, write I({node})."
+                    raise UsageError(f"{advice} {_if_a_year(node)}".strip())
                 other = _add({}, operand)
                 terms = (terms | other if sign == "*" else {}) | _interact(terms, other)
             return terms

@@ -1,8 +1,10 @@
 """Read a layer, and add fields to it with nothing lost."""
 
 from geo_regress.layers.csv_writing import write_table
+from geo_regress.layers.delivery import delivering, replacing
 from geo_regress.layers.describing import LayerDescription, describe_layers
-from geo_regress.layers.files import check_file, replacing
+from geo_regress.layers.files import user_path
+from geo_regress.layers.guarding import Inputs, Location, check_file, inputs_of
 from geo_regress.layers.layer import Layer
 from geo_regress.layers.names import resolve_field
 from geo_regress.layers.new_fields import NewFields
@@ -18,20 +20,25 @@ from geo_regress.layers.writing import (
 )
 
 __all__ = [
+    "Inputs",
     "Layer",
     "LayerDescription",
+    "Location",
     "NewFields",
     "Source",
     "Written",
     "check_destination",
     "check_file",
+    "delivering",
     "describe_layers",
+    "inputs_of",
     "name_beside",
     "open_source",
     "read_layer",
     "replacing",
     "resolve_field",
     "to_frame",
+    "user_path",
     "write_fields",
     "write_table",
 ]

@@ -24,6 +24,11 @@ def is_text(kind: pa.DataType) -> bool:
     return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
+def composed(texts: pd.Series) -> pd.Series:
+    """Text in Unicode's composed form: é as one character, where macOS may write two."""
+    return texts if texts.str.isascii().all() else texts.str.normalize("NFC")
+
+
 def is_binary(kind: pa.DataType) -> bool:
     return kind in (pa.binary(), pa.large_binary(), pa.binary_view()) or (
         pa.types.is_fixed_size_binary(kind)

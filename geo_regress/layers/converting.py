@@ -20,11 +20,12 @@ _SAME_AS = {".json": ".geojson", ".geoparquet": ".parquet"}
 
 
 def convert(
-    layer: Layer, source: Source, new: NewFields, output: Path
+    layer: Layer, source: Source, new: NewFields, output: Path, overwrite: bool
 ) -> tuple[dict[str, str], list[Note]]:
     """Write `output`. Gives the new fields' names as written, and what could not be kept."""
     suffix = _SAME_AS.get(output.suffix.lower(), output.suffix.lower())
     copy = _gather(layer, source, output, suffix)
+    copy.overwrite = overwrite
     limit = DBF_NAME_BYTES if suffix == ".shp" else None
     protected = list(new.protected)
     if suffix in (".gpkg", ".shp", ".fgb"):
@@ -48,7 +49,7 @@ def convert(
 
 def _gather(layer: Layer, source: Source, output: Path, suffix: str) -> Copy:
     contents = source.read_for_copy(times_as_text=suffix in (".csv", ".geojson", ".fgb", ".shp"))
-    wkb, shapes, crs = contents.wkb, layer.geometry, source.crs or layer.crs
+    wkb, shapes, crs = contents.wkb, layer.stored_geometry, source.crs or layer.crs
     if wkb is None and shapes is not None:
         wkb = to_wkb(shapes)
     elif wkb is not None and source.options.xy:  # The stored geometry is the one to keep.

@@ -21,6 +21,9 @@ from geo_regress.notes import Note, name_features
 _DEGREES = r"([ _]?\(?(dd|deg|degrees|°|wgs ?84)\)?)?"
 _LONGITUDE = re.compile(rf"(decimal_?)?(lon|lng|long|longitude){_DEGREES}")
 _LATITUDE = re.compile(rf"(decimal_?)?(lat|latitude){_DEGREES}")
+_AXIS = r"((point|coord|utm|centroid)[ _.]?)?{}([ _.]?coord(inate)?)?|{}(ing)?"
+_EASTING, _NORTHING = (re.compile(_AXIS.format(*axis)) for axis in (("x", "east"), ("y", "north")))
+_DEGREES_OF_OPEN_SEA = 4
 _WKT_NAME = re.compile(r"(the_)?geom(etry)?|shape|.*(\b|_)wkt(\b|_).*")
 _WKT_START = r"(?i)\s*(SRID=\d+;)?\s*(MULTI)?(POINT|LINESTRING|POLYGON|GEOMETRYCOLLECTION)"
 
@@ -52,21 +55,56 @@ def place(source: Source, table: pd.DataFrame) -> Placement | None:
     return _from_coordinates(source, table, *pair) if pair else None
 
 
-def no_geometry_error(output: Path) -> DataError:
+def xy_pair(source: Source) -> list[str]:
+    """Fields that may well be coordinates, though their names do not say in which CRS."""
+    return _named_pair(source, _EASTING, _NORTHING)
+
+
+def xy_advice(source: Source) -> str:
+    if not (pair := xy_pair(source)):
+        return "If its coordinates are in two fields, name them with --xy."
+    typed = " ".join(name if name.isidentifier() else f'"{name}"' for name in pair)
+    return (
+        f"If {pair[0]} and {pair[1]} are coordinates, add --xy {typed}, and --crs if you know it."
+    )
+
+
+def no_geometry_error(output: Path, source: Source) -> DataError:
     return DataError(
         f"A {output.suffix} file needs geometry, and this table has none. "
-        "Name its coordinates with --xy, or write a .csv or .gpkg."
+        f"{xy_advice(source)} Or write a .csv or .gpkg."
     )
+
+
+def failed_geocodes(geometry: np.ndarray, crs: CRS | None) -> np.ndarray:
+    """Which features are points at (0, 0), far from all the others."""
+    bounds = shapely.bounds(geometry)
+    failed = bounds[:, 0] == 0
+    failed[failed] = (bounds[failed] == 0).all(axis=1)
+    if not failed.any():
+        return failed
+    bounds = bounds[np.isfinite(bounds).all(axis=1) & ~failed]
+    if not len(bounds):
+        return failed & False
+    gaps = np.maximum(np.maximum(bounds[:, :2], -bounds[:, 2:]), 0)
+    nearest = gaps[np.hypot(*gaps.T).argmin()]
+    extent = np.hypot(*(bounds[:, 2:].max(axis=0) - bounds[:, :2].min(axis=0)))
+    # A plain plane may be measured from a real place. A CRS's origin is only met by a grid, whose
+    # next point lies on an axis; and in degrees it is far out at sea.
+    reach = extent if crs is None else 3 * extent / np.sqrt(len(bounds))
+    if crs is not None and crs.is_geographic and nearest.all():
+        reach = min(reach, _DEGREES_OF_OPEN_SEA)
+    return failed & (np.hypot(*nearest) > reach)
 
 
 def _wkt_candidates(source: Source) -> list[str]:
     return [name for name in source.text_fields if _WKT_NAME.fullmatch(fold(name))]
 
 
-def _named_pair(source: Source) -> list[str]:
+def _named_pair(source: Source, *patterns: re.Pattern[str]) -> list[str]:
     found = [
         [name for name in source.fields if pattern.fullmatch(fold(name))]
-        for pattern in (_LONGITUDE, _LATITUDE)
+        for pattern in patterns or (_LONGITUDE, _LATITUDE)
     ]
     return [names[0] for names in found] if all(len(names) == 1 for names in found) else []
 

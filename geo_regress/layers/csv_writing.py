@@ -1,7 +1,6 @@
 """Writing CSV whose text no spreadsheet will run as a formula."""
 
 import csv
-import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from geo_regress.layers.files import replacing
+from geo_regress.layers.delivery import replacing
 from geo_regress.notes import Note, count
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
@@ -59,11 +58,11 @@ class _LineEnds:
         self.emit(row.removesuffix("\r\n") + self.line_end)
 
 
-def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+def write_table(frame: pd.DataFrame, path: Path, *, overwrite: bool = False) -> None:
     """Write a plain CSV, with the index as its first columns unless it only counts rows."""
     if any(frame.index.names) or not isinstance(frame.index, pd.RangeIndex):
         frame = frame.reset_index(allow_duplicates=True)
     cells = frame.astype(object).where(frame.notna(), "")
     rows = [frame.columns, *cells.itertuples(index=False, name=None)]
-    with replacing(path) as temporary:
+    with replacing(path, overwrite=overwrite) as temporary:
         write_rows(([str(cell) for cell in row] for row in rows), temporary, Dialect())

@@ -21,6 +21,7 @@ _BLOCK = 32  # The size of the fixed header, and of each field's descriptor.
 _COUNTS = struct.Struct("<4xIHH")
 _END_OF_HEADER, _END_OF_FILE, _SPACE = 0x0D, b"\x1a", 0x20
 _BYTES_AT_A_TIME = 1 << 24
+_SAMPLED_CELLS = 1_000
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
@@ -68,6 +69,20 @@ def _spans(header: Header) -> list[slice]:
     """Where each field lies in a record."""
     edges = np.cumsum([1, *map(_width, header.descriptors)])
     return list(map(slice, edges[:-1], edges[1:]))
+
+
+def foreign_text(path: Path) -> bytes:
+    """The field names and text cells that are not plain ASCII, one a line."""
+    header = read_header(path)
+    texts = [descriptor[:11].partition(b"\0")[0] for descriptor in header.descriptors]
+    if header.records:
+        shape = (header.records, header.record_length)
+        records = np.memmap(path, np.uint8, "r", header.length, shape)
+        for descriptor, span in zip(header.descriptors, _spans(header), strict=True):
+            if descriptor[11:12] == b"C" and _width(descriptor):
+                rows = np.flatnonzero(records[:, span].max(axis=1) > 127)[:_SAMPLED_CELLS]
+                texts += [records[row, span].tobytes().strip(b" \0") for row in rows]
+    return b"\n".join(text for text in texts if not text.isascii())
 
 
 def words_among_numbers(

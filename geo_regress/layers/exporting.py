@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from geo_regress.layers import dbf, files, gdal, geopackage, shapefile, styles
 from geo_regress.layers.columns import to_text, with_columns
 from geo_regress.layers.coordinates import no_geometry_error
 from geo_regress.layers.csv_writing import Dialect, write_rows
+from geo_regress.layers.delivery import replacing
 from geo_regress.layers.geometry import GeometryKinds, geometry_kinds, to_wkb
 from geo_regress.layers.names import free_name
 from geo_regress.layers.source import ReadOptions, Source
@@ -43,9 +44,13 @@ class Copy:
     id_name: str
     notes: list[Note] = field(default_factory=list)
     style: str | None = None
+    overwrite: bool = False
 
     def free(self, name: str) -> str:
         return free_name(name, self.table.column_names)
+
+    def replacing(self, source: Source) -> AbstractContextManager[Path]:
+        return replacing(self.output, overwrite=self.overwrite, made_from=source)
 
     def note(self, message: str) -> None:
         self.notes.append(Note(message))
@@ -87,7 +92,10 @@ def _layer_type(kinds: GeometryKinds) -> str:
 def _written_by_gdal(
     copy: Copy, driver: str, geometry_type: str | None = None, **options: str
 ) -> Iterator[Path]:
-    """The file in a folder of its own, with a name that GDAL is sure to take as it is."""
+    """The file in a folder of its own, with a name that GDAL is sure to take as it is.
+
+    Copy it out: if it were moved, on Windows it would stay private to this user.
+    """
     table, geometry_name = copy.table, None
     if copy.wkb is not None:
         geometry_name = options.get("GEOMETRY_NAME", copy.free("geometry"))
@@ -110,7 +118,7 @@ def _written_by_gdal(
                 )
         except _WRITE_ERRORS as error:
             raise DataError(
-                f"Cannot write {copy.output}: {str(error).rstrip('.')}. Nothing was changed. "
+                f"Cannot write {copy.output}: {str(error).rstrip('.')}. "
                 "Check that the disk is not full, or choose another format with -o."
             ) from error
         if not _is_complete(path, len(table)):
@@ -133,9 +141,9 @@ def _is_complete(path: Path, features: int) -> bool:
         return False
 
 
-def _required_kinds(copy: Copy) -> GeometryKinds:
+def _required_kinds(copy: Copy, source: Source) -> GeometryKinds:
     if copy.wkb is None:
-        raise no_geometry_error(copy.output)
+        raise no_geometry_error(copy.output, source)
     return geometry_kinds(copy.wkb)
 
 
@@ -145,16 +153,15 @@ def _write_geopackage(copy: Copy, source: Source) -> None:
     options = {"FID": copy.id_name, "GEOMETRY_NAME": copy.free("geom")}
     with (
         _written_by_gdal(copy, "GPKG", **options) as written,
-        files.staging(copy.output) as staged,
+        geopackage.staging(copy.output, overwrite=copy.overwrite) as staged,
     ):
-        shutil.move(written, staged)
+        shutil.copyfile(written, staged)
         geopackage.add_style(staged, copy.style, copy.output)
-        geopackage.install(staged, copy.output)
 
 
 def _write_shapefile(copy: Copy, source: Source) -> None:
     _straighten(copy, keep_measures=True)
-    kinds = _required_kinds(copy)
+    kinds = _required_kinds(copy, source)
     families = {name.removeprefix("Multi") for name in kinds.names}
     if len(families) > 1 or "GeometryCollection" in families:
         raise DataError(
@@ -178,16 +185,15 @@ def _write_shapefile(copy: Copy, source: Source) -> None:
     copy.table = with_columns(copy.table, dict.fromkeys(reals, pa.nulls(rows, pa.float64())))
     with (
         _written_by_gdal(copy, "ESRI Shapefile", _layer_type(kinds), ENCODING="UTF-8") as written,
-        files.staging(copy.output) as staged,
+        shapefile.staging(copy.output, overwrite=copy.overwrite) as staged,
     ):
         for extension, part in shapefile.find_parts(written).items():
             target = staged.with_name(staged.stem + extension)
             if extension == ".dbf":
                 dbf.write_extended(part, target, names, np.arange(rows), reals, "utf-8")
             else:
-                shutil.move(part, target)
+                shutil.copyfile(part, target)
         styles.put_beside(staged, copy.style)
-        shapefile.install(staged, copy.output)
 
 
 def _as_multipoints(shapes: np.ndarray) -> np.ndarray:
@@ -200,20 +206,23 @@ def _write_geojson(copy: Copy, source: Source) -> None:
     options = {"SIGNIFICANT_FIGURES": "17"}
     if copy.wkb is not None and copy.crs is None:
         copy.note("The layer has no CRS, but programs take GeoJSON as longitude and latitude.")
+    elif copy.crs is not None and copy.crs.to_2d().equals("OGC:CRS84", ignore_axis_order=True):
+        # RFC 7946 has no crs member (section 4), and rings run anticlockwise (3.1.6). GDAL's own
+        # RFC7946 option would also round coordinates and cut shapes at longitude 180.
+        copy.crs = None
+        if copy.shapes is not None:
+            copy.wkb = to_wkb(shapely.orient_polygons(copy.shapes))
     elif copy.crs is not None and (authority := copy.crs.to_authority("EPSG", 100)):
         copy.crs = CRS.from_authority(*authority)
-        if not copy.crs.equals("OGC:CRS84", ignore_axis_order=True):
-            copy.note(
-                f"Coordinates stay in {copy.crs.name}. GIS programs read that; web maps do not."
-            )
-    elif copy.crs is not None and not copy.crs.equals("OGC:CRS84", ignore_axis_order=True):
+        copy.note(f"Coordinates stay in {copy.crs.name}. GIS programs read that; web maps do not.")
+    elif copy.crs is not None:
         options |= {"RFC7946": "YES", "COORDINATE_PRECISION": "12"}
         copy.note("GeoJSON cannot name this CRS, so coordinates became longitude and latitude.")
     _write_single_file(copy, source, "GeoJSON", **options)
 
 
 def _write_flatgeobuf(copy: Copy, source: Source) -> None:
-    kinds = _required_kinds(copy)
+    kinds = _required_kinds(copy, source)
     if kinds.has_z or kinds.has_m:
         _straighten(copy, keep_measures=True)
         if len(kinds.names) > 1:
@@ -225,9 +234,9 @@ def _write_flatgeobuf(copy: Copy, source: Source) -> None:
 def _write_single_file(copy: Copy, source: Source, driver: str, **options: str) -> None:
     with (
         _written_by_gdal(copy, driver, **options) as written,
-        files.replacing_from(source, copy.output) as temporary,
+        copy.replacing(source) as temporary,
     ):
-        shutil.move(written, temporary)
+        shutil.copyfile(written, temporary)
 
 
 def _write_parquet(copy: Copy, source: Source) -> None:
@@ -238,7 +247,7 @@ def _write_parquet(copy: Copy, source: Source) -> None:
     if copy.wkb is not None:
         geometry_name = copy.free("geometry")
         table = table.append_column(geometry_name, copy.wkb)
-    with files.replacing_from(source, copy.output) as temporary:
+    with copy.replacing(source) as temporary:
         parquet.write_new(table, geometry_name, copy.crs, temporary)
 
 
@@ -256,7 +265,7 @@ def _write_csv(copy: Copy, source: Source) -> None:
     rows = [list(columns), *zip(*columns.values(), strict=True)]
     # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
     is_ascii = all("".join(row).isascii() for row in rows)
-    with files.replacing_from(source, copy.output) as temporary:
+    with copy.replacing(source) as temporary:
         copy.notes += write_rows(
             rows, temporary, Dialect(encoding="utf-8" if is_ascii else "utf-8-sig")
         )

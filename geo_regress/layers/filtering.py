@@ -6,11 +6,13 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from geo_regress.errors import DataError, UsageError
+from geo_regress.layers.columns import composed
 from geo_regress.layers.names import fold, matching, resolve_field
 from geo_regress.layers.source import Source
 
@@ -52,7 +54,7 @@ class Condition:
     def __init__(self, source: Source, where: str) -> None:
         self._source = source
         self._where = where
-        self._tokens = [self._classify(match) for match in _TOKEN.finditer(where)]
+        self._tokens = [self._classify(match) for match in _TOKEN.finditer(normalize("NFC", where))]
         names = (token.text for token in self._tokens if token.kind == "field")
         self.fields = list(dict.fromkeys(names))
 
@@ -143,6 +145,9 @@ def _sql_values(values: pd.Series) -> list[object]:
     if pd.api.types.is_datetime64_any_dtype(values):
         texts = values.dt.strftime("%Y-%m-%d %H:%M:%S")
         values = texts.str.removesuffix(" 00:00:00")
+    elif pd.api.types.infer_dtype(values) in ("string", "categorical"):
+        is_text = pd.api.types.infer_dtype(values.dropna().head(1).tolist()) == "string"
+        values = composed(values.astype("str")) if is_text else values
     return [
         value if isinstance(value, int | float | str | None) else _plain(value)
         for value in values.astype(object).where(values.notna(), None).tolist()

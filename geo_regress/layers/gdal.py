@@ -88,7 +88,7 @@ class GdalSource(Source):
     def __init__(self, file: Path, name: str, options: ReadOptions) -> None:
         super().__init__(file, name, options)
         self._layer = None if self.holds_one_layer else name
-        self._encoding = options.encoding if self.takes_encoding() else None
+        self._encoding = self.settle_encoding()
         with (
             _reading(self.readable_file(), self._encoding) as path,
             pyogrio.raw.open_arrow(
@@ -97,8 +97,6 @@ class GdalSource(Source):
         ):
             stored = list(reader.schema)[: len(meta["fields"])]
             stored_names = [field.name for field in stored]
-            if self.takes_encoding() and stored_names != list(meta["fields"]):
-                self._encoding = "UTF-8"  # None is declared, and pyogrio would assume Latin-1.
         names = without_repeats(stored_names)
         self._has_repeats = names != stored_names
         self.schema = pa.schema(map(pa.Field.with_name, stored, names))
@@ -111,9 +109,22 @@ class GdalSource(Source):
         """The file that GDAL is given."""
         return self.file
 
-    def takes_encoding(self) -> bool:
-        """Through Arrow, GDAL recodes only dBASE tables."""
-        return self.file.suffix.lower() in (".shp", ".dbf")
+    def settle_encoding(self) -> str | None:
+        """What GDAL is to recode from. Through Arrow, it recodes only dBASE tables."""
+        return None
+
+    def where_values_hide(self) -> str | None:
+        described = [name for name in self.text_fields if name.lower() == "description"]
+        if not (described and self.file.suffix.lower() in (".kml", ".kmz")):
+            return None
+        texts = self.read(described).table[0]
+        if not pc.any(pc.match_substring(texts, "<td", ignore_case=True)).as_py():
+            return None
+        return (
+            "This KML keeps its values in an HTML table inside the field description, and not as "
+            "fields. Export the original layer as a GeoPackage, or make fields of that table with "
+            "Expand HTML description field, in QGIS's KML Tools plugin."
+        )
 
     def read(self, fields: Sequence[str]) -> Contents:
         return self._read(fields, times_as_text=False)

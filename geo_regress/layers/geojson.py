@@ -11,16 +11,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from geo_regress.errors import DataError
-from geo_regress.layers import files
+from geo_regress.layers.delivery import replacing
+from geo_regress.layers.files import ScratchFolder
 from geo_regress.layers.gdal import GdalSource
-from geo_regress.layers.source import Additions, Contents
-from geo_regress.notes import Note
+from geo_regress.layers.geojson_repair import Repaired, is_feature, looks_regular, repair
+from geo_regress.layers.source import Additions, Contents, ReadOptions
+from geo_regress.notes import Note, count, name_features
 
 _DECODER = json.JSONDecoder(strict=False)
 _PUNCTUATION = re.compile(r"[\s,:]*")
 _KEY = re.compile(r'[\s,]*("(?:[^"\\]++|\\.)*+")\s*:\s*')
+_END_BYTES = 1 << 20
+_EMPTY_WKB_BYTES = 9
 _Edit = tuple[int, int, str]
 """The start and end of a stretch of text, and what takes its place."""
 
@@ -33,21 +38,85 @@ class _Value(NamedTuple):
     end: int
 
 
-class GeoJsonSource(GdalSource):
+class JsonSource(GdalSource):
+    """JSON in any dialect that GDAL reads, which is often a server's reply."""
+
+    def __init__(self, file: Path, name: str, options: ReadOptions) -> None:
+        super().__init__(file, name, options)
+        if _is_cut_short(file):
+            message = (
+                f"The server cut this download short: {file.name} holds only the first page of "
+                "features, so the results may not hold for the rest. Download it in full."
+            )
+            self.notes.append(Note(message))
+
+
+def _is_cut_short(file: Path) -> bool:
+    """As ArcGIS, and as WFS and OGC API servers, say so beside the features."""
+    with file.open("rb") as opened:
+        ends = opened.read(_END_BYTES)
+        opened.seek(max(file.stat().st_size - _END_BYTES, opened.tell()))
+        ends += opened.read()
+    counts = dict(re.findall(rb'"number(Matched|Returned)"\s*:\s*(\d{1,18})', ends))
+    is_fewer = len(counts) == 2 and int(counts[b"Returned"]) < int(counts[b"Matched"])
+    return is_fewer or bool(re.search(rb'"exceededTransferLimit"\s*:\s*true', ends))
+
+
+class GeoJsonSource(JsonSource):
     suffixes = (".geojson", ".json")
     writes_in_place = True
     holds_one_layer = True
 
+    def __init__(self, file: Path, name: str, options: ReadOptions) -> None:
+        self._repaired: Repaired | None = None
+        self._scratch: ScratchFolder | None = None
+        if not looks_regular(data := file.read_bytes()):
+            self._repair(data)
+        super().__init__(file, name, options)
+
+    def _repair(self, data: bytes) -> None:
+        repaired = repair(data)
+        self._repaired = replace(repaired, text=None)
+        if repaired.text is not None:
+            self._scratch = ScratchFolder()
+            self.readable_file().write_bytes(repaired.text.encode("utf-8", "surrogateescape"))
+
+    def readable_file(self) -> Path:
+        return self.file if self._scratch is None else self._scratch.folder / "repaired.geojson"
+
     def read(self, fields: Sequence[str]) -> Contents:
         """GDAL shows ids that are text as a field called id."""
-        if "id" not in self.text_fields:
-            return super().read(fields)
-        contents = super().read(list(dict.fromkeys([*fields, "id"])))
-        ids = pd.Index(contents.table["id"].to_pandas()).rename(None)
-        usable = ids.is_unique and not ids.hasnans
-        return replace(
-            contents, table=contents.table.select(fields), ids=ids if usable else contents.ids
-        )
+        has_ids = "id" in self.text_fields
+        contents = super().read(list(dict.fromkeys([*fields, "id"])) if has_ids else fields)
+        if has_ids:
+            ids = pd.Index(contents.table["id"].to_pandas()).rename(None)
+            usable = ids.is_unique and not ids.hasnans
+            table = contents.table.select(fields)
+            contents = replace(contents, table=table, ids=ids if usable else contents.ids)
+        return self._with_losses(contents)
+
+    def read_for_copy(self, *, times_as_text: bool = False) -> Contents:
+        return self._with_losses(super().read_for_copy(times_as_text=times_as_text))
+
+    def _with_losses(self, contents: Contents) -> Contents:
+        """With a note on whatever could not be read."""
+        lost = contents.ids[:0]
+        if contents.wkb is not None:
+            lost = contents.ids[
+                pc.fill_null(pc.binary_length(contents.wkb), 0).to_numpy() <= _EMPTY_WKB_BYTES
+            ]
+        if self._repaired is None and len(lost):
+            self._repaired = replace(repair(self.file.read_bytes()), text=None)
+        notes = []
+        if self._repaired and (strays := self._repaired.strays):
+            entries = count(strays, "entry that is not a feature", "entries that are not features")
+            notes.append(Note(f"Passed over {entries}."))
+        if self._repaired and (damaged := len(self._repaired.damaged)):
+            is_all = damaged == len(lost)
+            which = name_features(lost) if is_all else count(damaged, "feature")
+            message = f"The geometry of {which} is not valid GeoJSON, and counts as missing."
+            notes.append(Note(message, tuple(lost) if is_all else ()))
+        return replace(contents, changes=(*contents.changes, *notes))
 
     def add_fields(self, additions: Additions, output: Path | None) -> list[Note]:
         text = self.file.read_bytes().decode("utf-8", "surrogateescape")
@@ -67,7 +136,8 @@ class GeoJsonSource(GdalSource):
                 pieces += [text[position:start], new_text]
                 position = end
         pieces.append(text[position:])
-        with files.replacing_from(self, output or self.file) as temporary:
+        target = output or self.file
+        with replacing(target, overwrite=additions.overwrite, made_from=self) as temporary:
             temporary.write_bytes("".join(pieces).encode("utf-8", "surrogateescape"))
         return []
 
@@ -134,9 +204,11 @@ def _features(text: str) -> Iterator[dict[str, _Value]]:
     position = _skip(text, _skip(text, key.end) + 1)
     while text[position] != "]":
         members, end = _members(text, position)
-        if members["type"].value != "Feature":
+        if not is_feature(members):
             raise ValueError("not a feature")
-        yield {name: members[name] for name in ("type", "id", "properties") if name in members}
+        if "geometry" in members:
+            members["geometry"] = members["geometry"]._replace(value=None)
+        yield members
         position = _skip(text, end)
 
 
@@ -150,7 +222,7 @@ def _edits(text: str, feature: dict[str, _Value], values: dict[str, str]) -> lis
     old = _properties(feature)
     added = ", ".join(f"{_key(name)}: {new}" for name, new in values.items() if name not in old)
     if "properties" not in feature:
-        end = feature["type"].end
+        end = feature["geometry"].end
         return [(end, end, f', "properties": {{{added}}}')]
     properties = feature["properties"]
     if not old:

@@ -5,18 +5,19 @@ here may open the file in any other way while a connection is open.
 """
 
 import os
+import re
 import shutil
 import sqlite3
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
-from functools import lru_cache
-from pathlib import Path
+from contextlib import AbstractContextManager, closing, contextmanager
+from functools import lru_cache, partial
+from pathlib import Path, PurePath
 
 import pandas as pd
 import pyarrow as pa
 
 from geo_regress.errors import DataError
-from geo_regress.layers import files, gdal, styles
+from geo_regress.layers import delivery, files, gdal, styles
 from geo_regress.layers.gdal import GdalSource, Misfits
 from geo_regress.layers.source import Additions, ReadOptions, Stamp, stamp
 from geo_regress.notes import Note, listing
@@ -77,19 +78,22 @@ class GeoPackageSource(GdalSource):
         return found
 
     def add_fields(self, additions: Additions, output: Path | None) -> list[Note]:
-        if output is None:
+        def alter_in_place() -> None:
             with _transaction(self.file) as database:
                 self.require_untouched()
                 self._alter(database, additions)
+
+        if output is None:
+            with delivery.delivering() as outputs:
+                outputs.installs.append((self.file, alter_in_place))
             return []
-        with files.staging(output) as copy:
+        with staging(output, overwrite=additions.overwrite) as copy:
             _copy(self.file, copy, output)
             self.require_untouched()
             with _finishing(copy, output) as database:
                 self._alter(database, additions)
                 styles.put_inside(database, self.name, additions.style, output)
                 others = [name for name in _layers(database) if name != self.name]
-            install(copy, output)
         return [Note(f"The copy also holds {listing(others)}, unchanged.")] if others else []
 
     def _alter(self, database: sqlite3.Connection, additions: Additions) -> None:
@@ -110,6 +114,8 @@ class GeoPackageSource(GdalSource):
         assignments = []
         for number, (name, column) in enumerate(additions.columns.items()):
             suitable = _DECLARED_TYPES[column.type]
+            if name in declared:
+                _forget_description(database, self.name, name)
             if declared.get(name) not in suitable:
                 if name in declared:
                     database.execute(f"ALTER TABLE {table} DROP COLUMN {quoted(name)}")
@@ -127,6 +133,16 @@ class GeoPackageSource(GdalSource):
             "UPDATE gpkg_contents SET last_change = strftime('%Y-%m-%dT%H:%M:%fZ', 'now') "
             "WHERE table_name = ? COLLATE NOCASE",
             [self.name],
+        )
+
+
+def _forget_description(database: sqlite3.Connection, table: str, field: str) -> None:
+    """A replaced field's alias and domain describe values that are gone."""
+    if database.execute("SELECT 1 FROM pragma_table_info('gpkg_data_columns')").fetchall():
+        database.execute(
+            "DELETE FROM gpkg_data_columns "
+            "WHERE table_name = ? COLLATE NOCASE AND column_name = ? COLLATE NOCASE",
+            [table, field],
         )
 
 
@@ -219,19 +235,28 @@ def check_replaceable(file: Path, new_layers: Collection[str]) -> None:
         )
 
 
-def install(staged: Path, target: Path) -> None:
-    """Put a finished GeoPackage in place; through SQLite if a database is there already."""
-    if not _is_database(target):
-        files.flush(staged)
+def staging(target: Path, *, overwrite: bool) -> AbstractContextManager[Path]:
+    """A path at which to write a GeoPackage aside."""
+    return delivery.staging(target, partial(_install, target=target, overwrite=overwrite))
+
+
+def _install(staged: Path, target: Path, overwrite: bool) -> None:
+    """By a rename, which needs no journal, unless another program has the target's WAL open."""
+    if overwrite and _is_database(target):
+        with _transaction(target, "EXCLUSIVE"):  # Settles its logs, if no one else is using them.
+            pass
+        if _logs(target)[0].exists():
+            _install_through_log(staged, target)
+            return
+    if overwrite or not target.exists():
         for orphan in _logs(target):  # SQLite would apply it to the new file.
             orphan.unlink(missing_ok=True)
-        files.move_into_place(staged, target)
-        return
-    with (
-        files.locked([target], byte_ranges=False),
-        _connect(staged, shown_as=target) as new,
-        _connect(target) as old,
-    ):
+    files.move_into_place(staged, target, overwrite=overwrite)
+
+
+def _install_through_log(staged: Path, target: Path) -> None:
+    """An unfinished write to a WAL is passed over by every reader."""
+    with _connect(staged, shown_as=target) as new, _connect(target) as old:
         # A database in WAL mode cannot take pages of another size.
         (page_size,) = old.execute("PRAGMA page_size").fetchone()
         if new.execute("PRAGMA page_size").fetchone() != (page_size,):
@@ -241,6 +266,14 @@ def install(staged: Path, target: Path) -> None:
 
 def _logs(file: Path) -> list[Path]:
     return [Path(f"{file.resolve()}{suffix}") for suffix in ("-wal", "-journal")]
+
+
+def _is_hot(journal: Path) -> bool:
+    """Whether a journal must be played back. Until then SQLite leaves its first bytes zero."""
+    if not journal.is_file():
+        return False
+    with journal.open("rb") as opened:
+        return any(opened.read(8))
 
 
 def _has_log(file: Path) -> bool:
@@ -273,10 +306,16 @@ def _backup(origin: sqlite3.Connection, destination: sqlite3.Connection, shared:
 
 
 @contextmanager
-def _transaction(file: Path) -> Iterator[sqlite3.Connection]:
-    # SQLite itself sees to byte ranges, which a mere reader in WAL mode holds too.
-    with files.explained(file), files.locked([file], byte_ranges=False), _connect(file) as database:
-        database.execute("BEGIN IMMEDIATE")
+def _transaction(file: Path, kind: str = "IMMEDIATE") -> Iterator[sqlite3.Connection]:
+    # SQLite itself sees to byte ranges, which a mere reader in WAL mode holds too. On macOS that
+    # reader's lock would pass for a writer's flock.
+    with files.explained(file), files.locked([] if _has_log(file) else [file], byte_ranges=False):
+        pass
+    with _connect(file) as database:
+        # With every change held in memory, the file is untouched, and its journal is not hot,
+        # until the commit: https://sqlite.org/atomiccommit.html, section 6.3.
+        database.execute("PRAGMA cache_spill = OFF")
+        database.execute(f"BEGIN {kind}")
         yield database
         database.execute("COMMIT")
 
@@ -288,6 +327,11 @@ def _finishing(staged: Path, output: Path) -> Iterator[sqlite3.Connection]:
         database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")
         yield database
         database.execute("COMMIT")
+
+
+def sqlite_uri(file: PurePath) -> str:
+    """SQLite takes no host in a URI, so a share's goes in the path: https://sqlite.org/uri.html"""
+    return re.sub(r"^file://(?!/)", "file:////", file.as_uri())
 
 
 def _reading_mode(file: Path) -> str:
@@ -313,7 +357,7 @@ def _connect(
     try:
         with closing(
             sqlite3.connect(
-                f"{file.resolve().as_uri()}?mode={mode}",
+                f"{sqlite_uri(file.resolve())}?mode={mode}",
                 uri=True,
                 timeout=LOCK_WAIT_SECONDS,
                 isolation_level=None,
@@ -324,6 +368,12 @@ def _connect(
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in _BUSY:
             raise files.locked_error(shown) from error
+        if _is_hot(journal := _logs(file)[1]):
+            raise files.HalfWrittenError(
+                f"A write to {shown} was cut short ({error}). Never delete {journal.name}: it "
+                "holds the old data. With both files in a folder that you can write to, and some "
+                f"free space, run geo-regress fields on {shown.name} to restore it."
+            ) from error
         if code == sqlite3.SQLITE_FULL:
             raise files.full_error(shown) from error
         if reading:
@@ -331,7 +381,7 @@ def _connect(
         else:
             hint = "Check that the disk is not full" if code == sqlite3.SQLITE_IOERR else ""
             message = (
-                f"Cannot write {shown}: {error}. Nothing was changed. "
+                f"Cannot write {shown}: {error}. "
                 f"{hint or 'Try other field names with --prefix, or another file with -o'}."
             )
         raise DataError(message) from error

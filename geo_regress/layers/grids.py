@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from geo_regress.layers.blanks import BLANKS, BLANKS_AMONG_NUMBERS
 from geo_regress.layers.columns import unmixed
 from geo_regress.layers.names import without_repeats
+from geo_regress.layers.numbers import UNCLEAR
 from geo_regress.layers.source import Contents, EmptySourceError, ReadOptions, Source
 from geo_regress.notes import Note, count
 
@@ -27,6 +28,8 @@ _NUMERIC = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
 _TOTAL = re.compile(
     r"(grand |sub-?)?totals?( \(.*\))?|sum|summe|gesamt|totale?|totaal|average|mean", re.IGNORECASE
 )
+# Alone on its row, a single word may be a feature with no values.
+_REMARK = re.compile(r"\s|^\W+$|^((foot)?notes?|sources?)$", re.IGNORECASE)
 _SUBTOTAL = re.compile(
     r"(?P<certain>sub[- ]?total)\b.*|(?P<likely>.+ total)|total\b.*", re.IGNORECASE
 )
@@ -70,10 +73,12 @@ def find_layout(rows: Sequence[Row], name: str) -> Layout:
     if _is_units([rows[number] for number in records[:SAMPLE_ROWS]]):
         notes.append(Note(f"Left out row {records.pop(0) + 1}, which holds units, not values."))
     size = len(records)
-    while records and (_is_footer(rows[records[-1]], rows[header]) or _adds_up(rows, records)):
-        records.pop()
+    while cut := _footer_rows(rows, records, rows[header]):
+        del records[-cut:]
     if footer := size - len(records):
         notes.append(Note(f"Left out {count(footer, 'row')} of totals or notes below the table."))
+    if _adds_up(rows, [*records[1:], *records[:1]]):
+        notes.append(Note(f"Left out row {records.pop(0) + 1}, which totals the rows below it."))
     if subtotals := _subtotals(rows, records, has_footer=footer > 0):
         records = [number for number in records if number not in subtotals]
         notes.append(Note(f"Left out {count(len(subtotals), 'row')} of subtotals."))
@@ -128,11 +133,14 @@ def _is_units(sample: Sequence[Row]) -> bool:
 def _subtotals(rows: Sequence[Row], records: Sequence[int], has_footer: bool) -> set[int]:
     """A label such as "North Total" may name a feature, so it takes more than the label."""
     found, start = set(), 0
+    # CDC WONDER marks each subtotal in a first column that is otherwise empty.
+    is_marked = all(not rows[n][0] or _TOTAL.fullmatch(str(rows[n][0])) for n in records)
     for end, number in enumerate(records, 1):
         first = rows[number][0] or _filled(rows[number])[0]
         label = _SUBTOTAL.fullmatch(first.strip()) if isinstance(first, str) else None
         if label and (
             label["certain"]
+            or (is_marked and rows[number][0] and not rows[records[0]][0])
             or (label["likely"] and has_footer)
             or _adds_up(rows, records[max(start, end - _LARGEST_GROUP) : end], 2)
         ):
@@ -165,30 +173,47 @@ def _number(cell: object) -> float:
     return float(text) if re.fullmatch(r"-?[0-9]{1,30}(\.[0-9]+)?", text) else 0
 
 
-def _is_footer(row: Row, header: Row) -> bool:
-    """A remark alone on its row, or a row of totals."""
-    first, *others = _filled(row)
-    if not isinstance(first, str) or _is_numeric(first):
-        return False
-    is_remark = not others and len(_filled(header)) > 2 and " " in first.strip()
-    return is_remark or bool(_TOTAL.fullmatch(first.strip(" :")))
+def _footer_rows(rows: Sequence[Row], records: Sequence[int], header: Row) -> int:
+    """How many of the last records are a total and whatever remarks follow it, or one remark."""
+    for size in range(1, min(len(records), SAMPLE_ROWS) + 1):
+        first, *others = _filled(rows[records[-size]])
+        is_total = isinstance(first, str) and _TOTAL.fullmatch(first.strip(" :*"))
+        if is_total or _adds_up(rows, records[: len(records) - size + 1]):
+            return size
+        # Below a total, a row needs only to look unlike a feature.
+        if len(others) > 1 or any(map(_is_numeric, others)):
+            break
+    if not records:
+        return 0
+    first, *others = _filled(rows[records[-1]])
+    if not isinstance(first, str) or _is_numeric(first) or len(_filled(header)) <= 2:
+        return 0
+    is_heading = first.strip().endswith(":") and len(others) <= 1
+    return int(is_heading or (not others and bool(_REMARK.search(first.strip()))))
 
 
-def decimal_mark(columns: Sequence[pa.Array]) -> str | None:
-    """The mark that the text columns show, if they show exactly one."""
-    shown = [
-        mark
-        for mark, other in (".,", ",.")
-        if any(
-            pc.any(
-                pc.match_substring_regex(
-                    column, _SHOWS_MARK.format(mark=re.escape(mark), other=re.escape(other))
-                )
-            ).as_py()
-            for column in columns
-        )
-    ]
-    return shown[0] if len(shown) == 1 else None
+def decimal_mark(columns: Sequence[pa.Array], expects_comma: bool = False) -> str | None:
+    """The mark that the text columns show, if they show one; `UNCLEAR` if 1.234 is in doubt."""
+
+    def any_match(column: pa.Array, pattern: str) -> bool:
+        return bool(pc.any(pc.match_substring_regex(column, pattern)).as_py())
+
+    shown = []
+    for mark, other in (".,", ",."):
+        pattern = _SHOWS_MARK.format(mark=re.escape(mark), other=re.escape(other))
+        if any(any_match(column, pattern) for column in columns):
+            shown.append(mark)
+    # As decimals, 950 and 1.200 would have been written 950.000 and 1.200, or 950 and 1.2.
+    groups_by_points = any(
+        any_match(column, r"^\s*-?[1-9]\d{0,2}\.\d\d0\s*$")
+        and any_match(column, r"^\s*-?[1-9]\d{0,2}\s*$")
+        for column in columns
+    )
+    if shown == [","] or (expects_comma and groups_by_points and not shown):
+        return ","
+    if groups_by_points or (expects_comma and shown != ["."]):
+        return UNCLEAR
+    return "." if shown == ["."] else None
 
 
 class GridSource(Source):
@@ -233,6 +258,7 @@ def _typed(column: pa.ChunkedArray, decimal: str | None) -> pa.ChunkedArray:
     def all_match(pattern: str) -> bool:
         return bool(pc.all(pc.match_substring_regex(column, f"^(?:{pattern})$")).as_py())
 
+    decimal = None if decimal == UNCLEAR else decimal
     column = unmixed(column, decimal)
     if column.type != pa.string():
         return column

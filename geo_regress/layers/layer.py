@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pyproj import CRS
 
+from geo_regress.layers.coordinates import xy_advice
 from geo_regress.layers.source import Source
 from geo_regress.notes import Note
 
@@ -19,6 +20,8 @@ class Layer:
     """The fields asked for, as stored, indexed by feature id."""
     geometry: np.ndarray | None
     """Shapely geometries, with None for a null one. None for a plain table."""
+    stored_geometry: np.ndarray | None
+    """The same with the points that are no real location, which a copy must keep."""
     crs: CRS | None
     """None where the CRS is absent, undefined or local."""
     selected: np.ndarray
@@ -28,3 +31,7 @@ class Layer:
     notes: tuple[Note, ...]
     source: Source
     where: str | None = None
+
+    @property
+    def xy_advice(self) -> str:
+        return xy_advice(self.source)

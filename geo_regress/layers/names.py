@@ -33,6 +33,8 @@ def resolve_field(source: Source, name: str) -> str:
             "Spell it exactly as the field that you mean."
         )
     problem = f"{source.name} has no field '{name}'."
+    if hidden := source.where_values_hide():
+        raise DataError(f"{problem} {hidden}")
     if cut := _cut_from(name, source.fields):
         raise DataError(
             f"{problem} Shapefiles cut names to 10 characters: did you mean {_listed(cut, 'or')}?"

@@ -3,7 +3,12 @@
 import pandas as pd
 
 from geo_regress.errors import DataError
+from geo_regress.layers.blanks import without_flags
 
+UNCLEAR = "?"
+"""In place of a decimal mark: neither 1,234 nor 1.234 can be taken on trust."""
+LOWER_LIMIT, UPPER_LIMIT = r"^(?:<=?|≤)\s*|-$", r"^(?:>=?|≥)\s*|\s*\+$"
+"""The signs of <0.5 and 2,500-, and of >99 and 250,000+."""
 _DECORATION = r"^(?:[$€£¥]|US\$)\s*|\s*[%$€£¥]$"
 _GROUPING_SPACE = "[ \u00a0\u202f\u2009'’]"
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
@@ -50,24 +55,28 @@ def _refuse_mixed_shares(texts: pd.Series, numbers: pd.Series) -> None:
 
 def _parse(texts: pd.Series, decimal: str | None) -> pd.Series:
     plain = texts.str.fullmatch(rf"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}|")
-    if decimal != "," and (plain | texts.isna()).all():
+    if decimal in (".", None) and (plain | texts.isna()).all():
         return _to_float(texts, plain & (texts != ""))
-    texts = texts.str.replace(r"^\((.*)\)$", r"-\1", regex=True).str.replace("−", "-")
+    texts = (
+        without_flags(texts).str.replace(r"^\((.*)\)$", r"-\1", regex=True).str.replace("−", "-")
+    )
     texts = texts.str.replace(r"^-([$€£¥])", r"\1-", regex=True)
     texts = texts.str.replace(_DECORATION, "", regex=True).str.strip()
     fits = {mark: texts.str.fullmatch(_pattern(mark)) for mark in ".,"}
     point_only, comma_only = (fits["."] & ~fits[","]).sum(), (fits[","] & ~fits["."]).sum()
     if point_only or comma_only:
         decimal = "." if point_only >= comma_only else ","
-    elif decimal is None:
-        doubtful = texts[fits[","] & texts.str.contains(",", regex=False)]
-        if len(doubtful):
+    elif decimal in (None, UNCLEAR):
+        marks = "[.,]" if decimal == UNCLEAR else ","
+        if len(doubtful := texts[fits[","] & texts.str.contains(marks)]):
+            mark = "comma" if "," in doubtful.iloc[0] else "point"
             raise DataError(
-                f"In the field '{texts.name}', the comma of '{doubtful.iloc[0]}' could mark "
-                "decimals or thousands. Pass --decimal comma or --decimal point to say which "
-                "mark comes before decimals."
+                f"In the field '{texts.name}', the {mark} "
+                f"of '{doubtful.iloc[0]}' could mark decimals or thousands. Pass --decimal comma "
+                "or --decimal point to say which mark comes before decimals."
             )
         decimal = "."
+    assert decimal is not None
     texts = texts.str.replace(
         f"{_GROUPING_SPACE}|[{',' if decimal == '.' else '.'}]", "", regex=True
     )

@@ -13,8 +13,9 @@ import pandas as pd
 
 from geo_regress.errors import DataError, UsageError
 from geo_regress.layers import archives, gdal, geopackage, shapefile, styles
+from geo_regress.layers.files import user_path
 from geo_regress.layers.frames import FrameSource
-from geo_regress.layers.geojson import GeoJsonSource
+from geo_regress.layers.geojson import GeoJsonSource, JsonSource
 from geo_regress.layers.geometry import given_crs
 from geo_regress.layers.names import free_name, matching
 from geo_regress.layers.source import EmptySourceError, ReadOptions, Source
@@ -27,9 +28,9 @@ Openers = dict[str, Callable[[], Source]]
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:[/\\]|[/\\]vsi\w+[/\\?]", re.IGNORECASE)
 _REMOTE_IN_VRT = re.compile(rb"(?i)<SrcDataSource[^>]*>[^<]*(/vsi|\w\w:)")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_DELIMITED = (".csv", ".tsv", ".txt", ".psv")
+_DELIMITED = (".csv", ".tsv", ".txt", ".psv", ".dat", ".prn")
 _PARQUET = (".parquet", ".geoparquet")
-_FOUND_IN_FOLDERS = (".shp", ".gpkg", ".gdb", ".geojson", ".fgb", ".tab", ".gml", ".kml", *_PARQUET)
+FOUND_IN_FOLDERS = (".shp", ".gpkg", ".gdb", ".geojson", ".fgb", ".tab", ".gml", ".kml", *_PARQUET)
 _STYLE_TABLES = (styles.TABLE, "qgis_projects")
 
 
@@ -135,7 +136,7 @@ def _local_path(data: object) -> Path:
         raise UsageError(f"Give a path or a DataFrame as the data, not a {type(data).__name__}.")
     if _REMOTE.match(os.fspath(data)):
         raise DataError(f"{data} is not a local file. Download it, and give its path.")
-    path = Path(data).expanduser().absolute()
+    path = user_path(data).absolute()
     with _readable(path):
         if not os.fspath(data) or not path.exists():
             raise DataError(f"{data} does not exist. Check its name and folder.")
@@ -178,8 +179,9 @@ def _layers_in(path: Path, options: ReadOptions) -> Openers:
         raise DataError(f"{path} points to data that is not a local file. Export it to one.")
     if suffix in GeoJsonSource.suffixes:
         name, driver = gdal.identify(path)
-        if driver == "GeoJSON":
-            return each(GeoJsonSource, [name])
+        return each(GeoJsonSource if driver == "GeoJSON" else JsonSource, [name])
+    if suffix == ".dbf":
+        return each(shapefile.DbaseSource, [path.stem])
     return each(gdal.GdalSource, gdal.layer_names(path))
 
 
@@ -202,7 +204,7 @@ def _layers_in_folder(folder: Path, paths: Sequence[Path], options: ReadOptions)
         for path in paths
         if not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
     ]
-    for suffixes in (_FOUND_IN_FOLDERS, (".csv", ".tsv", ".json", ".dbf", *_WORKBOOKS)):
+    for suffixes in (FOUND_IN_FOLDERS, (".csv", ".tsv", ".json", ".dbf", *_WORKBOOKS)):
         openers: Openers = {}
         for path in visible:
             if path.suffix.lower() in suffixes:

@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 from pyproj import CRS
 
 from geo_regress.errors import DataError
-from geo_regress.layers import files
 from geo_regress.layers.columns import storage, with_columns
+from geo_regress.layers.delivery import replacing
 from geo_regress.layers.geometry import geometry_kinds, stored_crs, to_wkb
 from geo_regress.layers.source import Additions, Contents, ReadOptions, Source
 from geo_regress.notes import Note
@@ -49,6 +49,10 @@ class ParquetSource(Source):
                 described = geo["columns"][self.geometry_name]
                 self._is_wkb = described["encoding"] == "WKB"
                 self.crs = stored_crs(described.get("crs", _DEFAULT_CRS))
+            elif native := _spatial_types(parquet.metadata):
+                self.has_geometry = self._is_wkb = True
+                self.geometry_name = "geometry" if "geometry" in native else next(iter(native))
+                self.crs = _native_crs(native[self.geometry_name], parquet.metadata)
         self.schema = pa.schema([field for field in schema if field.name != self.geometry_name])
 
     def read(self, fields: Sequence[str]) -> Contents:
@@ -74,12 +78,52 @@ class ParquetSource(Source):
         metadata = {k: v for k, v in (stored.metadata or {}).items() if k != b"ARROW:schema"}
         metadata = _without_pandas_types(metadata, additions)
         table = with_columns(table, additions.columns).replace_schema_metadata(metadata)
-        with files.replacing_from(self, output or self.file) as temporary:
+        target = output or self.file
+        for name, described in _spatial_types(stored).items():
+            wkb = storage(table[name])
+            kind = _Wkb(wkb.type, described)
+            table = table.set_column(table.column_names.index(name), name, kind.wrap_array(wkb))
+        with replacing(target, overwrite=additions.overwrite, made_from=self) as temporary:
             pq.write_table(table, temporary, **_layout_like(stored))
-            notes = _spatial_types_lost(stored, pq.read_metadata(temporary))
-            if notes and output is None:
-                raise DataError(f"{notes[0]} So it was not changed. Write a copy with -o.")
-        return notes
+        return []
+
+
+def _spatial_types(stored: pq.FileMetaData) -> dict[str, dict[str, str]]:
+    """The columns of Parquet's own GEOMETRY and GEOGRAPHY types, which hold WKB."""
+    types = {
+        c.name: json.loads(c.logical_type.to_json()) for c in stored.schema if c.name == c.path
+    }
+    return {name: kind for name, kind in types.items() if kind["Type"] in ("Geometry", "Geography")}
+
+
+def _native_crs(described: dict[str, str], stored: pq.FileMetaData) -> CRS | None:
+    """By the forms in https://parquet.apache.org/docs/file-format/types/geospatial/"""
+    text = described.get("crs") or _DEFAULT_CRS
+    form, _, key = text.partition(":")
+    if form == "projjson":
+        text = (stored.metadata or {}).get(key.encode(), b"").decode()
+    return stored_crs(f"EPSG:{key}" if form == "srid" else text)
+
+
+class _Wkb(pa.ExtensionType):
+    """GeoArrow's type, which pyarrow writes as Parquet's own."""
+
+    def __init__(self, storage_type: pa.DataType, described: dict[str, str]) -> None:
+        self._settings = {"crs": described.get("crs") or _DEFAULT_CRS}
+        if described["Type"] == "Geography":
+            self._settings["edges"] = described.get("algorithm", "spherical")
+        super().__init__(storage_type, "geoarrow.wkb")
+
+    def __arrow_ext_serialize__(self) -> bytes:
+        return json.dumps(self._settings).encode()
+
+    @classmethod
+    def __arrow_ext_deserialize__(cls, storage_type: pa.DataType, serialized: bytes) -> "_Wkb":
+        settings = json.loads(serialized)
+        kind = "Geography" if "edges" in settings else "Geometry"
+        return cls(
+            storage_type, {"Type": kind, "crs": settings["crs"], "algorithm": settings.get("edges")}
+        )
 
 
 def _without_pandas_types(metadata: dict[bytes, bytes], additions: Additions) -> dict[bytes, bytes]:
@@ -110,15 +154,6 @@ def _layout_like(stored: pq.FileMetaData) -> dict[str, Any]:
             "compression": _CODECS.get(codec, codec),
         }
     return options
-
-
-def _spatial_types_lost(before: pq.FileMetaData, after: pq.FileMetaData) -> list[Note]:
-    def spatial(metadata: pq.FileMetaData) -> set[str]:
-        return {c.path for c in metadata.schema if str(c.logical_type).startswith("Geo")}
-
-    if spatial(before) <= spatial(after):
-        return []
-    return [Note("The file uses Parquet's own geometry type, which is written back as plain WKB.")]
 
 
 def write_new(table: pa.Table, geometry_name: str | None, crs: CRS | None, path: Path) -> None:

@@ -1,6 +1,7 @@
 """Numbers that stand for a missing value."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -12,6 +13,9 @@ _CODE = re.compile(
 )
 # Grids and climate data fill their gaps with numbers such as 1e20, -1e30 and 9.97e36.
 _SMALLEST_FILL, _LARGEST_BESIDE_FILL = 9.9e19, 1e15
+_NINES = [1 - 10.0**digits for digits in range(3, 11)]
+_NEAREST = 10
+"""How many distinct values show how closely a field's values lie at some place."""
 
 
 def is_most_negative(numbers: np.ndarray) -> np.ndarray:
@@ -38,24 +42,84 @@ def _single(numbers: np.ndarray) -> np.ndarray:
 
 
 def find_placeholders(numbers: np.ndarray) -> tuple[list[float], np.ndarray]:
-    """The codes such as -9999 that lie far outside the other values, and those values."""
-    span = np.array([numbers.min(), numbers.max()]) if numbers.size else np.zeros(2)
-    if (np.abs(span) < _SMALLEST_FILL).all() and not any(
-        _CODE.fullmatch(spell(x)) for x in span.tolist()
-    ):
-        return [], numbers
-    others = numbers[np.isfinite(numbers)]
-    suspects = []
-    is_fill = np.abs(others) >= _SMALLEST_FILL
-    if is_fill.any() and (np.abs(others[~is_fill]) < _LARGEST_BESIDE_FILL).all():
-        suspects, others = np.unique(others[is_fill]).tolist(), others[~is_fill]
+    """The codes such as -9999 that stand apart from the other values, and those values."""
+    others = numbers if np.isfinite(numbers).all() else numbers[np.isfinite(numbers)]
+    if not others.size:
+        return [], others
+    found: list[float] = []
+    if max(-others.min(), others.max()) >= _SMALLEST_FILL:
+        is_fill = np.abs(others) >= _SMALLEST_FILL
+        if not is_fill.all() and (np.abs(others[~is_fill]) < _LARGEST_BESIDE_FILL).all():
+            found, others = np.unique(others[is_fill]).tolist(), others[~is_fill]
+    suspects: dict[float, int] = {}
     while others.size and (
         ends := [float(x) for x in (others.min(), others.max()) if _CODE.fullmatch(spell(x))]
     ):
-        suspects += ends
+        suspects |= {end: int((others == end).sum()) for end in ends}
         others = others[~np.isin(others, ends)]
-    if not suspects or not others.size:
+    if not others.size:
         return [], others
+    found += [code for code, times in suspects.items() if _lies_apart(code, times, others)]
+    if others.min() < _NINES[0] and (heaped := _heaped_codes(others)):
+        found, others = found + heaped, others[~np.isin(others, heaped)]
+    return found, others
+
+
+def _lies_apart(code: float, times: int, others: np.ndarray) -> bool:
+    """Whether a code beyond the ends of the other values is too far out to be one of them."""
     low, high = others.min(), others.max()
-    far = [x for x in suspects if max(low - x, x - high) > 2 * (high - low) or x < 0 <= low]
-    return far, others
+    gap = max(low - code, code - high)
+    if gap > 2 * (high - low) or code < 0 <= low:
+        return True
+    # A single 999 may be a price. Other codes are seldom met by chance, so a clear gap will do.
+    nearest = np.unique(others if code < 0 else -others)[:_NEAREST]
+    return (code < 0 or times >= 3) and gap > np.ptp(nearest)
+
+
+def _heaped_codes(numbers: np.ndarray) -> list[float]:
+    """Codes within the range of a field, such as profits, that are far commoner than those near."""
+    if not np.isin(numbers[numbers <= _NINES[0]], _NINES).any():
+        return []
+    distinct, times = np.unique_counts(numbers)
+    heaped = []
+    for at in np.flatnonzero(np.isin(distinct, _NINES)):
+        near = np.r_[times[max(at - _NEAREST // 2, 0) : at], times[at + 1 :][: _NEAREST // 2]]
+        if times[at] >= 3 * near.max():
+            heaped.append(float(distinct[at]))
+    return heaped
+
+
+def zero_lies_apart(numbers: np.ndarray) -> bool:
+    """Whether 0 is so far below all other values that it must mean unknown, as a year of 0 does."""
+    if not (is_zero := numbers == 0).any():
+        return False
+    others = numbers[~is_zero & np.isfinite(numbers)]
+    # One value with rounding error in it is a switch, as 0 and 1 are.
+    if not others.size or not 1e-5 * (low := others.min()) < (span := np.ptp(others)) < low:
+        return False
+    # Where most features have none of a thing, such as a pool, its smallest size proves little.
+    distinct, is_rare = len(np.unique(others)), is_zero.sum() < len(others)
+    return bool((is_rare and distinct >= 2 * _NEAREST) or (distinct >= 5 and low > 4 * span))
+
+
+def zeroed_together(columns: Mapping[str, np.ndarray]) -> list[str]:
+    """Fields that are 0 for just the same few features, as a failed join leaves them."""
+    zeros = {name: numbers == 0 for name, numbers in columns.items()}
+    groups: dict[bytes, list[str]] = {}
+    for name, rows in zeros.items():
+        if 0 < rows.sum() < len(rows) / 2:
+            groups.setdefault(np.packbits(rows).tobytes(), []).append(name)
+    if all(len(names) < 2 for names in groups.values()):
+        return []
+    distinct = {n: np.unique(x[~zeros[n] & np.isfinite(x)]) for n, x in columns.items()}
+    measured = [name for name, values in distinct.items() if len(values) >= _NEAREST]
+    for group in groups.values():
+        names = [name for name in group if name in measured]
+        # Honest amounts run down to 0 in steps like their others.
+        apart = sum(distinct[n][0] > np.ptp(distinct[n][:_NEAREST]) / 2 for n in names)
+        rows = zeros[group[0]]
+        is_every_field = all(zeros[name][rows].all() for name in measured)
+        signs = apart + is_every_field + (len(names) >= 3 and rows.sum() >= 2)
+        if len(names) >= 2 and signs >= 2:
+            return names
+    return []

@@ -1,6 +1,5 @@
 """From a source to a Layer."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,54 +8,76 @@ import pyarrow as pa
 import shapely
 
 from geo_regress.errors import DataError
-from geo_regress.layers.coordinates import place, placing_fields
+from geo_regress.layers.coordinates import (
+    failed_geocodes,
+    place,
+    placing_fields,
+    xy_advice,
+    xy_pair,
+)
 from geo_regress.layers.filtering import Condition
 from geo_regress.layers.gdal import UndecodableTextError
 from geo_regress.layers.geometry import earthbound, given_crs
+from geo_regress.layers.labels import label_candidates, telling_label
 from geo_regress.layers.layer import Layer
-from geo_regress.layers.names import fold, resolve_field
+from geo_regress.layers.names import resolve_field
 from geo_regress.layers.source import Source
+from geo_regress.notes import Note, name_features
 
 
-def read_layer(source: Source, fields: Sequence[str], where: str | None = None) -> Layer:
+def read_layer(
+    source: Source, fields: Sequence[str], where: str | None = None, label: str | None = None
+) -> Layer:
     """Every feature, with only these fields. `where` marks features and removes none."""
     asked = list(dict.fromkeys(resolve_field(source, name) for name in fields))
     condition = Condition(source, where) if where and where.strip() else None
     needed = [*asked, *(condition.fields if condition else ()), *placing_fields(source)]
-    label = _label_field(source)
+    names = label_candidates(source, label)
     try:
-        table, geometry, notes = source.load(list(dict.fromkeys(needed + label)))
+        table, stored, notes = source.load(list(dict.fromkeys(needed + names)))
     except UndecodableTextError:
-        label = []  # Names are a convenience, so they must not stand in the way of a fit.
-        table, geometry, notes = source.load(list(dict.fromkeys(needed)))
+        if label is not None:
+            raise
+        names = []  # They are a convenience, so they must not stand in the way of a fit.
+        table, stored, notes = source.load(list(dict.fromkeys(needed)))
     pa.default_memory_pool().release_unused()
 
     crs = source.crs
     if placement := place(source, table):
-        geometry, crs = placement.geometry, placement.crs
+        stored, crs = placement.geometry, placement.crs
         notes += placement.notes
-    if source.options.crs is not None:
-        crs = given_crs(source.options.crs)
+    elif stored is None and (pair := xy_pair(source)) and not set(asked[:1]) & set(pair):
+        notes.append(Note(f"{source.name} has no geometry. {xy_advice(source)}"))
+    crs = earthbound(crs if source.options.crs is None else given_crs(source.options.crs))
+    geometry = stored
+    if stored is not None and (failed := failed_geocodes(stored, crs)).any():
+        geometry, ids = stored.copy(), table.index[failed]
+        geometry[failed] = None
+        message = (
+            f"No location for {name_features(ids)}: a point at (0, 0), far from the rest, is what "
+            "failed geocoding leaves."
+        )
+        notes.append(Note(message, tuple(ids)))
+    selected = condition.select(table) if condition else np.ones(len(table), dtype=bool)
+    name = next(iter(names), None) if label else telling_label(names, table, geometry, selected)
     return Layer(
         name=source.name,
         table=table[asked],
         geometry=geometry,
-        crs=earthbound(crs),
-        selected=condition.select(table) if condition else np.ones(len(table), dtype=bool),
-        labels=table[label[0]] if label else None,
+        stored_geometry=stored,
+        crs=crs,
+        selected=selected,
+        labels=None if name is None else _as_names(table[name]),
         notes=(*source.notes, *notes),
         source=source,
         where=where,
     )
 
 
-def _label_field(source: Source) -> list[str]:
-    """The text field that best names features, as a list of one or none."""
-    for pattern in ("name", "title", "label", r"(.*[\W_])?name([\W_].*)?", ".*name.*"):
-        for field in source.text_fields:
-            if re.fullmatch(pattern, fold(field)):
-                return [field]
-    return []
+def _as_names(values: pd.Series) -> pd.Series:
+    """A code that is stored as a real number is still called 1001."""
+    is_whole = values.dtype.kind == "f" and (values.dropna() % 1 == 0).all()
+    return values.map("{:.0f}".format, na_action="ignore") if is_whole else values
 
 
 def current_source(layer: Layer) -> Source:
@@ -67,7 +88,7 @@ def current_source(layer: Layer) -> Source:
     try:
         reopened = source.reopen()
         reopened.decimal = source.decimal
-        again = read_layer(reopened, list(layer.table.columns), layer.where)
+        again = read_layer(reopened, list(layer.table.columns), layer.where, "none")
     except (DataError, OSError) as error:
         raise source.changed_error() from error
     if not (

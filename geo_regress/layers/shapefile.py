@@ -1,21 +1,25 @@
 """Shapefile: only the .dbf is rewritten; every other part is left alone or copied."""
 
-import codecs
 import filecmp
 import os
 import re
 import shutil
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from geo_regress.decoding import guess_encoding, guess_in_words
 from geo_regress.errors import DataError
-from geo_regress.layers import dbf, files, styles
+from geo_regress.layers import dbf, delivery, files, styles
+from geo_regress.layers.code_pages import declared_encoding, iconv_name
 from geo_regress.layers.gdal import GdalSource, Misfits
 from geo_regress.layers.source import Additions, Contents, ReadOptions
 from geo_regress.notes import Note
@@ -25,39 +29,22 @@ _PART = re.compile(
     r"\.(shp|shx|dbf|prj|cpg|qpj|cst|dbt|fpt|shp\.xml"
     r"|qix|sbn|sbx|fbn|fbx|ain|aih|ixs|mxs|idm|ind|\w+\.atx)|" + "|".join(map(re.escape, _STYLES))
 )
-_SHX_HEADER_BYTES, _SHX_RECORD_BYTES = 100, 8
-# dBASE language drivers. Text for a table with any other is written as ASCII.
-_CODE_PAGES = {
-    0x00: "utf-8",
-    0x01: "cp437",
-    0x02: "cp850",
-    0x03: "cp1252",
-    0x13: "cp932",
-    0x4D: "cp936",
-    0x4E: "cp949",
-    0x4F: "cp950",
-    0x57: "latin-1",
-    0x64: "cp852",
-    0x65: "cp866",
-    0xC8: "cp1250",
-    0xC9: "cp1251",
-    0xCA: "cp1254",
-    0xCB: "cp1253",
-}
+_SHX_HEADER_BYTES = 100
 
 
 def find_parts(main: Path) -> dict[str, Path]:
     """The parts of a shapefile that exist, by their extension in lower case."""
     if not main.parent.is_dir():
         return {}
-    stem = main.stem
-    names = (name for name in os.listdir(main.parent) if name.lower().startswith(stem.lower()))  # noqa: PTH208
-    parts = {
-        extension: main.with_name(name)
-        for name in sorted(names)
-        if _PART.fullmatch(extension := name[len(stem) :].lower())
-        and _is_same_file(main.with_name(name), main.with_name(stem + name[len(stem) :]))
-    }
+    # macOS may list a name in another Unicode form than the one that was typed.
+    stem, parts = normalize("NFC", main.stem), {}
+    for name in sorted(os.listdir(main.parent)):  # noqa: PTH208
+        composed = normalize("NFC", name)
+        ending = composed[len(stem) :]
+        if composed.lower().startswith(stem.lower()) and _PART.fullmatch(ending.lower()):
+            listed = main.with_name(name)
+            if _is_same_file(listed, main.with_name(main.stem + ending)):
+                parts[ending.lower()] = listed
     if ".idm" not in parts:
         parts.pop(".ind", None)  # Alone, it belongs to a MapInfo table of the same name.
     return parts
@@ -74,19 +61,33 @@ def data_parts(main: Path) -> list[Path]:
     return [path for extension, path in parts.items() if extension not in _STYLES]
 
 
-class ShapefileSource(GdalSource):
+class DbaseSource(GdalSource):
+    """A dBASE table, alone or as a part of a shapefile."""
+
+    holds_one_layer = True
+
+    def parts(self) -> list[Path]:
+        return list(find_parts(self.file).values())
+
+    def settle_encoding(self) -> str | None:
+        parts = find_parts(self.file)
+        table = parts[".dbf"]
+        given = self.options.encoding or declared_encoding(table, parts.get(".cpg"))
+        self.encoding = given or guess_encoding(dbf.foreign_text(table))
+        if not given and self.encoding != "utf-8":
+            self.notes.append(Note(guess_in_words(self.encoding, self.file.name)))
+        return iconv_name(self.encoding)
+
+
+class ShapefileSource(DbaseSource):
     suffixes = (".shp",)
     writes_in_place = True
-    holds_one_layer = True
 
     def __init__(self, file: Path, name: str, options: ReadOptions) -> None:
         if file.is_symlink() and ".shx" not in find_parts(file):
             file = file.resolve()
         check_whole(file)
         super().__init__(file, name, options)
-
-    def parts(self) -> list[Path]:
-        return list(find_parts(self.file).values())
 
     def read(self, fields: Sequence[str]) -> Contents:
         return _without_overflow(super().read(fields))
@@ -118,14 +119,14 @@ class ShapefileSource(GdalSource):
                 self.fields,
                 additions.as_read.index.to_numpy(),
                 additions.columns,
-                self.options.encoding or _declared_encoding(parts),
+                self.encoding,
             )
 
         if output is None:
-            with files.replacing_from(self, parts[".dbf"]) as temporary:
+            with delivery.replacing(parts[".dbf"], overwrite=True, made_from=self) as temporary:
                 write_table(temporary)
             return []
-        with files.staging(output) as staged:
+        with staging(output, overwrite=additions.overwrite) as staged:
             for extension, part in parts.items():
                 if extension == ".dbf":
                     write_table(staged.with_suffix(extension))
@@ -133,13 +134,19 @@ class ShapefileSource(GdalSource):
                     shutil.copyfile(part, staged.with_name(staged.stem + extension))
             self.require_untouched()
             styles.put_beside(staged, additions.style)
-            install(staged, output)
         return []
 
 
-def install(staged: Path, target: Path) -> None:
+def staging(target: Path, *, overwrite: bool) -> AbstractContextManager[Path]:
+    """A path at which to write a shapefile's parts aside."""
+    return delivery.staging(target, partial(_install, target=target, overwrite=overwrite))
+
+
+def _install(staged: Path, target: Path, overwrite: bool) -> None:
     """Move a finished shapefile into place, so that old and new parts can never open together."""
     new, old = find_parts(staged), find_parts(target)
+    if not overwrite and not set(old) <= set(_STYLES):
+        raise files.exists_error(target)
     kept = [e for e, path in old.items() if e in _STYLES and not styles.is_ours(path)]
     stale = [path for extension, path in old.items() if extension not in (*new, *kept)]
     changed = [
@@ -148,21 +155,25 @@ def install(staged: Path, target: Path) -> None:
         if extension not in old
         or (extension not in kept and not filecmp.cmp(path, old[extension], shallow=False))
     ]
-    withdraw = bool(stale) or not {".dbf", ".qml"}.issuperset(changed)
-    if withdraw:  # The .shp leaves first and arrives last.
-        changed = [*(extension for extension in changed if extension != ".shp"), ".shp"]
-    for extension in changed:
-        files.flush(new[extension])
-    with files.locked(data_parts(target)):
-        if withdraw and ".shp" in old:
-            shutil.copymode(old[".shp"], new[".shp"])
-            old[".shp"].resolve().unlink()
-        for path in stale:
-            path.unlink()
-        for extension in changed:
-            spelling = extension.upper() if target.suffix.isupper() else extension
-            default = target if extension == ".shp" else target.with_name(target.stem + spelling)
-            files.move_into_place(new[extension], old.get(extension, default))
+
+    def place(extension: str) -> Path:
+        spelling = extension.upper() if target.suffix.isupper() else extension
+        default = target if extension == ".shp" else target.with_name(target.stem + spelling)
+        return old.get(extension, default).resolve()
+
+    if stale or not {".dbf", ".qml"}.issuperset(changed):
+        last, leaving = ".shp", [place(".shp")] if ".shp" in old else []  # It also leaves first.
+    else:
+        last, leaving = ".dbf", []
+    others = [extension for extension in changed if extension != last]
+    leaving += [place(extension) for extension in others if extension in old]
+    for extension in (*others, last):
+        files.inherit_permissions(new[extension], place(extension))
+    with (
+        files.locked(data_parts(target) if overwrite else []),
+        files.exchanging([*leaving, *stale], [(new[e], place(e)) for e in others]),
+    ):
+        files.move_into_place(new[last], place(last), overwrite=overwrite)
 
 
 def check_whole(file: Path) -> None:
@@ -174,11 +185,13 @@ def check_whole(file: Path) -> None:
                 f"{file} lacks its {extension} file. A shapefile is several files with one name: "
                 "copy them all into the same folder."
             )
-    with file.open("rb") as opened:
-        declared_bytes = 2 * int.from_bytes(opened.read(28)[24:], "big")
-    if file.stat().st_size < declared_bytes:
+    # Some programs overstate the length in the header, so go by where the index finds the shapes.
+    # Each entry is an offset and a length, in 16-bit words; a shape's own header is 4 more.
+    words = np.fromfile(parts[".shx"], ">i4")[_SHX_HEADER_BYTES // 4 :].astype(np.int64)
+    shapes = len(words) // 2
+    ends = words[: 2 * shapes : 2] + words[1::2] + 4
+    if file.stat().st_size < 2 * ends.max(initial=0):
         raise DataError(f"{file} is damaged or cut short. Get a complete copy of the shapefile.")
-    shapes = max(parts[".shx"].stat().st_size - _SHX_HEADER_BYTES, 0) // _SHX_RECORD_BYTES
     records = dbf.read_header(parts[".dbf"]).records
     if shapes != records:
         raise DataError(
@@ -196,15 +209,3 @@ def _without_overflow(contents: Contents) -> Contents:
             repaired = pc.if_else(pc.equal(column, -np.inf), np.finfo(float).min, column)
             table = table.set_column(position, field, repaired)
     return replace(contents, table=table)
-
-
-def _declared_encoding(parts: dict[str, Path]) -> str:
-    label = parts[".cpg"].read_text("ascii", "ignore").strip() if ".cpg" in parts else ""
-    if not label:
-        return _CODE_PAGES.get(dbf.read_header(parts[".dbf"]).language, "ascii")
-    label = re.sub(r"^8859-?", "iso8859-", label)
-    label = re.sub(r"^(ANSI|OEM)? ?(?=\d)", "cp", label)
-    try:
-        return codecs.lookup(label).name
-    except (LookupError, ValueError):
-        return "ascii"

@@ -53,6 +53,8 @@ class Additions:
     columns: dict[str, pa.Array]
     style: str | None = None
     """QML, for a copy."""
+    overwrite: bool = True
+    """Whether the file to be written may exist already."""
 
 
 class Source(ABC):
@@ -127,6 +129,16 @@ class Source(ABC):
         """Add to the file itself, or to a copy of it at `output`."""
         raise NotImplementedError
 
+    def is_same_layer(self, other: "Source") -> bool:
+        """Whether both are one layer of one file, by whatever path."""
+        if self.path is None or other.path is None:
+            return False
+        return self.path.samefile(other.path) and self.name == other.name
+
+    def where_values_hide(self) -> str | None:
+        """Why a field that the user can see elsewhere is not among `fields`, and the remedy."""
+        return None
+
     def reopen(self) -> "Source":
         """The same layer as the file holds it now."""
         return type(self)(self.file, self.name, self.options)
@@ -142,7 +154,7 @@ class Source(ABC):
     def changed_error(self) -> DataError:
         return DataError(
             f"{self.path} has changed since it was read, so the results may no longer match its "
-            "features. Nothing was written. Run the model again."
+            "features. Run the model again."
         )
 
 

@@ -1,8 +1,10 @@
 """A field's values as a model needs them: numbers, categories or times, with nulls for missing."""
 
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -10,11 +12,18 @@ from pandas.api import types
 
 from geo_regress.errors import DataError
 from geo_regress.layers import placeholders
-from geo_regress.layers.blanks import BLANKS, BLANKS_AMONG_NUMBERS
+from geo_regress.layers.blanks import BLANKS, FLAGGED, is_blank
+from geo_regress.layers.columns import composed
 from geo_regress.layers.dates import parse_dates
-from geo_regress.layers.numbers import parse_numbers
+from geo_regress.layers.doubts import Doubt, refusal
+from geo_regress.layers.names import fold
+from geo_regress.layers.numbers import LOWER_LIMIT, UPPER_LIMIT, parse_numbers
 from geo_regress.notes import Note, count, listing, name_features
 
+Role = Literal["auto", "number", "category", "time"]
+Holders = Callable[[Any], pd.Index]
+"""From some of a field's distinct texts, by position, to the features that hold them."""
+_MOST_WORDS = 6
 _TRUTHS = {"true": True, "false": False}
 _ANSWERS = ("yes", "no", "y", "n", "t", "f")
 
@@ -29,14 +38,44 @@ class ValueReader:
     date_order: str | None = None
     expects_text: bool = False
     """Whether the format has no other way to store a number."""
+    limits: str | None = None
     notes: list[Note] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
 
-    def read(
-        self, stored: pd.Series, role: Literal["auto", "number", "category", "time"]
-    ) -> pd.Series:
+    def read(self, stored: pd.Series, role: Role, *, trusts_zero: bool = False) -> pd.Series:
         """Floats, nullable booleans or a categorical. Dates stay dates only as a "time"."""
+        need = (stored.name, role)
+        return self.read_all({stored.name: stored}, [need], [stored.name] if trusts_zero else [])[
+            need
+        ]
+
+    def read_all(
+        self,
+        table: Mapping[Any, pd.Series],
+        needs: Sequence[tuple[Any, Any]],
+        real_zeros: Collection[Any] = (),
+    ) -> dict[tuple[Any, Any], pd.Series]:
+        """Each field in its role. One error names every value that is in doubt."""
+        columns, doubts, amounts = {}, list[Doubt](), {}
+        for name, role in needs:
+            own = replace(
+                self,
+                missing=_scoped(self.missing, name),
+                keep=_scoped(self.keep, name),
+                doubts=doubts,
+            )
+            columns[name, role] = values = own._read(table[name], role)
+            is_amount = values.dtype == float and role != "time"
+            if is_amount and name not in real_zeros and 0 not in _as_numbers(own.keep):
+                amounts[name] = values
+        if doubts := doubts + _doubtful_zeros(amounts):
+            raise refusal(doubts)
+        return columns
+
+    def _read(self, stored: pd.Series, role: Role) -> pd.Series:
         if isinstance(stored.dtype, pd.CategoricalDtype):
             if role in ("auto", "category"):
+                stored = _with_composed_levels(stored)
                 levels = stored.cat.categories
                 blank = self._is_missing(pd.Series(levels.astype("str")).str.strip())
                 return stored.cat.remove_categories(levels[blank.to_numpy()])
@@ -57,10 +96,10 @@ class ValueReader:
             values = self._from_text(stored, role)
         if role == "category":
             if values.dtype.kind in "if":
-                self._refuse_placeholders(values.astype(float), negative_only=True)
+                self._without_codes(values.astype(float), negative_only=True)
             return values.astype("category")
         if role != "time" and values.dtype == float:
-            self._refuse_placeholders(values)
+            values = self._without_codes(values)
         return values if role == "auto" or values.dtype.kind == "M" else values.astype(float)
 
     def _days(self, times: pd.Series, role: str) -> pd.Series:
@@ -99,7 +138,7 @@ class ValueReader:
                 f"The field '{first.name}' holds lists, shapes or binary data, which a model "
                 "cannot use. Choose another field."
             )
-        cells = stored.astype("str").str.strip()
+        cells = composed(stored.astype("str").str.strip())
         if stored.dtype == object:  # Real numbers among text need no parsing.
             cells = stored.where(stored.map(lambda cell: isinstance(cell, float)), cells)
         codes, distinct = pd.factorize(cells)
@@ -109,40 +148,85 @@ class ValueReader:
         sizes = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
         lowered = texts.str.lower()
         blank = self._is_missing(texts)
-        filled = ~(blank | lowered.isin(BLANKS_AMONG_NUMBERS))
+        filled = ~(blank | (is_blank(texts) & ~lowered.isin(BLANKS)))
 
         def spread(values: pd.Series) -> pd.Series:
             spread = values.array.take(codes, allow_fill=True)
             return pd.Series(spread, stored.index, name=stored.name)
+
+        def holders(distinct_rows: Any) -> pd.Index:
+            return stored.index[np.isin(codes, distinct_rows)]
 
         if lowered[filled if filled.any() else ~blank].isin(_TRUTHS).all():
             return spread(lowered.mask(blank).map(_TRUTHS).astype("boolean"))
         if role == "category" or (role == "auto" and _are_codes(texts[~blank])):
             return spread(self._categories(texts.mask(blank), sizes))
         numbers = parse_numbers(cells.where(filled), self.decimal)
-        values, noun = self._without_missing(numbers, role), "number"
         strays = filled & numbers.isna()
+        is_limit = strays & False
+        if strays.any():
+            bounds = texts.str.replace(f"{LOWER_LIMIT}|{UPPER_LIMIT}", "", regex=True)
+            signed = strays & (bounds != texts)
+            with_limits = (
+                parse_numbers(cells.where(filled).mask(signed, bounds), self.decimal)
+                if signed.any()
+                else numbers
+            )
+            is_limit = strays & with_limits.notna()
+        noun = "number"
         if sizes[strays].sum() > sizes[filled].sum() / 2:
             dates = parse_dates(texts[filled], self.date_order).reindex(texts.index)
             if sizes[dates.notna()].sum() > sizes[filled].sum() / 2:
-                values, noun, strays = self._days(dates, role), "date", filled & dates.isna()
-            elif role == "auto":
+                self._doubt_words(texts[filled & dates.isna()], holders, "date", role)
+                return spread(self._days(dates, role))
+            # Among many different numbers, a few words are marks such as Suppressed.
+            words = texts[strays & ~is_limit].str.replace(r"[0-9.,]+", "", regex=True)
+            if role == "auto" and numbers.count() <= words.nunique():
                 return spread(self._categories(texts.mask(blank), sizes))
-            elif role == "time":
-                noun = "date or number"
-        if strays.any():
-            value = texts[strays].iloc[0]
-            others = count(int(strays.sum()) - 1, "other such value")
-            raise DataError(
-                f"The field '{stored.name}' should hold a {noun}, but has '{value[:40]}' for "
-                f"{name_features(stored.index[codes == strays.idxmax()])}"
-                f"{f', and {others}' if strays.sum() > 1 else ''}. Correct it, or pass "
-                f"--missing '{value[:40]}' if it means missing."
-                + (f" To use it as a category, write C({stored.name})." if role == "auto" else "")
+            noun = "date or number" if role == "time" else noun
+        self._doubt_words(texts[strays & ~is_limit], holders, noun, role)
+        if is_limit.any():
+            limits = self._at_limits(texts[is_limit], with_limits[is_limit], holders, role)
+            numbers = with_limits.mask(is_limit, limits)
+        if len(flagged := texts[filled & numbers.notna() & texts.str.contains(FLAGGED)]):
+            ids = holders(flagged.index)
+            message = (
+                f"In {stored.name}, {count(len(ids), 'number')} had a flag, as in "
+                f"'{flagged.iloc[0]}'. They were used without it; the source says what it means."
             )
-        if noun == "number" and role == "auto" and not self.expects_text:
+            self.notes.append(Note(message, tuple(ids)))
+        if role == "auto" and not self.expects_text:
             self.notes.append(Note(f"{stored.name} is stored as text, and was read as numbers."))
-        return spread(values)
+        return spread(self._without_missing(numbers, role))
+
+    def _doubt_words(self, words: pd.Series, holders: Holders, noun: str, role: str) -> None:
+        if words.empty:
+            return
+        shown = words.iloc[:_MOST_WORDS].str[:40]
+        cases = [f"'{word}' for {name_features(holders([at]))}" for at, word in shown.items()]
+        if len(words) > len(shown):
+            cases.append(count(len(words) - len(shown), "other such value"))
+        sentence = f"The field '{words.name}' should hold a {noun}, but has {'; '.join(cases)}."
+        self.doubts.append(Doubt("word", sentence, tuple(shown), _as_category(words.name, role)))
+
+    def _at_limits(
+        self, texts: pd.Series, limits: pd.Series, holders: Holders, role: str
+    ) -> pd.Series:
+        """What to use for values such as <0.5."""
+        ids, examples = holders(texts.index), listing([f"'{text}'" for text in texts], 3)
+        if self.limits is None:
+            sentence = (
+                f"The field '{texts.name}' gives only a limit, {examples}, for "
+                f"{name_features(ids)}."
+            )
+            self.doubts.append(Doubt("limit", sentence, (), _as_category(texts.name, role)))
+            return limits * np.nan
+        if self.limits == "half":
+            limits = limits.mask(texts.str.contains(LOWER_LIMIT) & (limits > 0), limits / 2)
+        changes = [f"'{text}' as {limits[at]:.15g}" for at, text in texts.items()]
+        message = f"In {texts.name}, read {listing(changes, 3)}, for {count(len(ids), 'feature')}."
+        self.notes.append(Note(message, tuple(ids)))
+        return limits
 
     def _categories(self, texts: pd.Series, sizes: np.ndarray) -> pd.Series:
         """Levels in alphabetical order. Words that differ only in case take the commonest form."""
@@ -162,22 +246,67 @@ class ValueReader:
         levels = sorted(spelled.dropna().unique(), key=lambda level: (level.casefold(), level))
         return spelled.astype(pd.CategoricalDtype(levels))
 
-    def _refuse_placeholders(self, values: pd.Series, *, negative_only: bool = False) -> None:
-        """Stop at a code such as -9999 that lies far outside the field's other values."""
+    def _without_codes(self, values: pd.Series, *, negative_only: bool = False) -> pd.Series:
+        """Doubt each code such as -9999 that stands apart from the field's other values."""
         numbers = values.to_numpy()
         kept = placeholders.is_among(numbers, _as_numbers(self.keep)) if self.keep else None
-        suspects, others = placeholders.find_placeholders(
-            numbers if kept is None else numbers[~kept]
+        found, others = placeholders.find_placeholders(numbers if kept is None else numbers[~kept])
+        codes = {placeholders.spell(x): x for x in found if x < 0 or not negative_only}
+        if not codes:
+            return values
+        self.doubts.append(Doubt("code", _like_placeholders(values, codes, others), tuple(codes)))
+        return values.mask(values.isin(codes.values()))
+
+
+def _like_placeholders(values: pd.Series, codes: Mapping[str, float], others: np.ndarray) -> str:
+    cases = [f"{code} for {name_features(values.index[values == x])}" for code, x in codes.items()]
+    low, high = others.min(), others.max()
+    is_inside = any(low < x < high for x in codes.values())
+    how = "oddly often among" if is_inside else "far from"
+    return (
+        f"The field '{values.name}' is {'; '.join(cases)}, {how} its other values "
+        f"({low:,.7g} to {high:,.7g}), like a placeholder."
+    )
+
+
+def _doubtful_zeros(columns: Mapping[str, pd.Series]) -> list[Doubt]:
+    numbers = {name: values.to_numpy() for name, values in columns.items()}
+    doubts = []
+    if together := placeholders.zeroed_together(numbers):
+        ids = columns[together[0]].index[numbers[together[0]] == 0]
+        sentence = (
+            f"The fields {listing(together, 12)} are all 0 for {name_features(ids)} and for no "
+            "other, like placeholders left by a failed join."
         )
-        for suspect in suspects:
-            if suspect < 0 or not negative_only:
-                code = placeholders.spell(suspect)
-                raise DataError(
-                    f"The field '{values.name}' is {code} for "
-                    f"{name_features(values.index[numbers == suspect])}, far from its other values "
-                    f"({others.min():g} to {others.max():g}), like a placeholder. Pass --missing "
-                    f"{code} to treat it as missing, or --keep {code} if it is real."
-                )
+        doubts.append(Doubt("zero", sentence, tuple(f"{name}=0" for name in together)))
+    for name, values in numbers.items():
+        if name not in together and placeholders.zero_lies_apart(values):
+            sentence = _like_placeholders(columns[name], {"0": 0}, values[values > 0])
+            doubts.append(Doubt("zero", sentence, (f"{name}=0",)))
+    return doubts
+
+
+def _scoped(given: tuple[str, ...], name: object) -> tuple[str, ...]:
+    """The values that apply to this field: plain ones, and those written FIELD=VALUE."""
+    pairs = (text.partition("=") for text in given)
+    own = [value.strip() for key, sign, value in pairs if sign and fold(key) == fold(str(name))]
+    return tuple(normalize("NFC", text) for text in (*given, *own))
+
+
+def _as_category(name: object, role: str) -> str | None:
+    spelled = name if str(name).isidentifier() else f"[{name}]"
+    return f"C({spelled})" if role == "auto" else None
+
+
+def _with_composed_levels(values: pd.Series) -> pd.Series:
+    levels = [normalize("NFC", x) if isinstance(x, str) else x for x in values.cat.categories]
+    if levels == list(values.cat.categories):
+        return values
+    codes, distinct = pd.factorize(pd.Index(levels))
+    merged = pd.Categorical.from_codes(
+        np.append(codes, -1)[values.cat.codes], distinct, values.cat.ordered
+    )
+    return pd.Series(merged, values.index, name=values.name)
 
 
 def _spelled(cell: object) -> object:

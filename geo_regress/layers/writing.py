@@ -8,10 +8,19 @@ import numpy as np
 import pandas as pd
 
 from geo_regress.errors import DataError, UsageError
-from geo_regress.layers import files, geopackage, shapefile
+from geo_regress.layers import files, geopackage
 from geo_regress.layers.columns import to_pandas
 from geo_regress.layers.coordinates import no_geometry_error, placing_fields
+from geo_regress.layers.delivery import delivering
 from geo_regress.layers.frames import FrameSource
+from geo_regress.layers.guarding import (
+    Inputs,
+    Location,
+    check_file,
+    inputs_of,
+    parts_of,
+    refuse_over_input,
+)
 from geo_regress.layers.layer import Layer
 from geo_regress.layers.names import DBF_NAME_BYTES, free_name
 from geo_regress.layers.new_fields import NamedColumns, NewFields, name_columns
@@ -33,7 +42,7 @@ class Written:
 
 
 def check_destination(
-    source: Source, output: str | os.PathLike[str] | None, *, overwrite: bool
+    source: Source, output: str | os.PathLike[str] | None, *, overwrite: bool, inputs: Inputs = ()
 ) -> None:
     """Refuse, before any work, what `write_fields` would refuse. None means in place."""
     if source.path is not None and not source.file.exists():
@@ -42,7 +51,7 @@ def check_destination(
         _check_in_place(source)
         return
     with files.explained(Path(output)):
-        _check_copy(source, Path(output), overwrite)
+        _check_copy(source, Path(output), overwrite, inputs)
 
 
 def _check_in_place(source: Source) -> None:
@@ -65,38 +74,30 @@ def _check_in_place(source: Source) -> None:
             files.require_writable(source.file)
             geopackage.check_unlocked(source.file)
         else:
-            parts = _main_parts(source.file)
+            parts = parts_of(source.file)
             _check_free(
                 [part for part in parts if part.suffix.lower() == ".dbf" or part == source.file]
             )
 
 
-def _check_copy(source: Source, output: Path, overwrite: bool) -> None:
+def _check_copy(source: Source, output: Path, overwrite: bool, inputs: Inputs) -> None:
     suffix = output.suffix.lower()
-    if any(files.is_part_of(part, source) for part in _main_parts(output)):
-        raise DataError(
-            f"{output} is the input, or a part of it. Use --in-place to add the fields to the "
-            "input, or give -o another name."
-        )
+    remedy = "Use --in-place to add the fields to the input, or give -o another name."
+    refuse_over_input(Location(output), inputs_of(source), remedy)
     if suffix not in OUTPUT_SUFFIXES:
         raise UsageError(
             f"Cannot tell a format to write from the name {output.name}. "
             f"End it in {listing(OUTPUT_SUFFIXES, len(OUTPUT_SUFFIXES), 'or')}."
         )
     if suffix in (".shp", ".fgb") and not (source.has_geometry or placing_fields(source)):
-        raise no_geometry_error(output)
-    for part in _main_parts(output):
-        files.check_file(part, overwrite=overwrite)
+        raise no_geometry_error(output, source)
+    check_file(output, inputs, overwrite=overwrite)
     if suffix != ".gpkg":
-        _check_free(_main_parts(output))
+        _check_free(parts_of(output))
     elif output.exists():
         same = source.keeps_format(output)
         kept = geopackage.layer_names(source.file) if same else [geopackage.name_for(output)]
         geopackage.check_replaceable(output, kept)
-
-
-def _main_parts(file: Path) -> list[Path]:
-    return shapefile.data_parts(file) if file.suffix.lower() == ".shp" else [file]
 
 
 def _check_free(parts: list[Path]) -> None:
@@ -107,21 +108,28 @@ def _check_free(parts: list[Path]) -> None:
 
 
 def write_fields(
-    layer: Layer, new: NewFields, output: str | os.PathLike[str] | None, *, overwrite: bool = False
+    layer: Layer,
+    new: NewFields,
+    output: str | os.PathLike[str] | None,
+    *,
+    overwrite: bool = False,
+    inputs: Inputs = (),
 ) -> Written:
     """Add fields to the layer's own file, or to a copy in the format that `output` names."""
-    check_destination(layer.source, output, overwrite=overwrite)
+    check_destination(layer.source, output, overwrite=overwrite, inputs=inputs)
     source = current_source(layer)
     copy = None if output is None else Path(output)
     target = copy or source.file
-    if copy and not source.keeps_format(copy):
-        from geo_regress.layers.converting import convert
+    with delivering():
+        if copy and not source.keeps_format(copy):
+            from geo_regress.layers.converting import convert
 
-        names, notes = convert(layer, source, new, copy)
-        return Written(copy, names, tuple(notes))
-    named = name_beside(source, new, short=target.suffix.lower() == ".shp")
-    additions = Additions(layer.table, named.columns, new.style_for(copy, named.names))
-    notes = source.add_fields(additions, copy)
+            names, notes = convert(layer, source, new, copy, overwrite)
+            return Written(copy, names, tuple(notes))
+        named = name_beside(source, new, short=target.suffix.lower() == ".shp")
+        style = new.style_for(copy, named.names)
+        additions = Additions(layer.table, named.columns, style, overwrite or copy is None)
+        notes = source.add_fields(additions, copy)
     return Written(target, named.names, (*named.notes, *notes))
 
 
@@ -147,5 +155,5 @@ def to_frame(layer: Layer, new: NewFields) -> pd.DataFrame:
 
     geometry_name = free_name("geometry", map(str, frame.columns))
     crs = layer.crs if source.options.xy or source.crs is None else source.crs
-    frame[geometry_name] = geopandas.array.from_shapely(np.array(layer.geometry), crs=crs)
+    frame[geometry_name] = geopandas.array.from_shapely(np.array(layer.stored_geometry), crs=crs)
     return geopandas.GeoDataFrame(frame, geometry=geometry_name)

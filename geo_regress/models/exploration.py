@@ -14,7 +14,7 @@ from geo_regress.layers.coordinates import placing_fields
 from geo_regress.layers.numbers import parse_numbers
 from geo_regress.layers.values import ValueReader
 from geo_regress.models import linking
-from geo_regress.models.problem import value_reader
+from geo_regress.models.problem import places_of, value_reader
 from geo_regress.neighbours import Neighbours, Placement
 from geo_regress.notes import Note, count, listing, progress
 from geo_regress.options import SpatialOptions
@@ -66,8 +66,8 @@ def explore_fields(source: Source, named: Sequence[str], options: SpatialOptions
     linking.chosen_scheme(options)  # Refuses a misspelt scheme before any work.
     progress.info("Reading %s", source.name)
     reader = value_reader(source, options)
-    id_fields = filter(None, [linking.id_field(source, options)])
-    layer = layers.read_layer(source, [*names, *id_fields], options.where)
+    id_fields = linking.fields_to_read(source, options)
+    layer = layers.read_layer(source, [*names, *id_fields], options.where, options.label)
     if not layer.selected.any():
         remedy = "Check --where." if len(layer.table) else "Choose another layer."
         raise DataError(f"There are no features to explore in {layer.name}. {remedy}")
@@ -101,7 +101,7 @@ def explore_fields(source: Source, named: Sequence[str], options: SpatialOptions
         selected=layer.selected,
         neighbours=links.description,
         notes=tuple({note.message: note for note in notes}.values()),
-        places=Places(layer.name, layer.geometry, layer.crs, layer.labels),
+        places=places_of(layer),
         source=None if source.path is None else str(source.path),
         named=tuple(named),
         options=options.changed(),

@@ -94,6 +94,9 @@ class Estimator(Protocol):
     def change(self, before: Target, after: Target, level: float) -> Change:
         """For the same features with other predictors."""
 
+    def estimates(self) -> np.ndarray:
+        """What it works with: the estimates in the order of their table, and then ρ and λ."""
+
     def record(self) -> dict[str, Any]:
         """Its state in JSON's types and arrays of finite numbers."""
 

@@ -80,6 +80,9 @@ class GlmEstimator:
         share = np.where(change < 0, observed / np.maximum(baseline, 1e-300), room)
         return np.clip(observed + share * change, 0, self.family.ceiling)
 
+    def estimates(self) -> np.ndarray:
+        return self.link.estimates()
+
     def record(self) -> dict[str, Any]:
         return {
             "family": self.family.name,

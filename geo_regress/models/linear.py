@@ -54,6 +54,9 @@ class LinearEstimator:
         each = moved @ self.coefficients + (after.predictors.offset - before.predictors.offset)
         return Change.of_loadings(each, moved @ self.covariance_root, critical_t(level, self.df))
 
+    def estimates(self) -> np.ndarray:
+        return np.r_[self.coefficients, 0, 0]
+
     def record(self) -> dict[str, Any]:
         return asdict(self)
 

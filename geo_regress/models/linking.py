@@ -1,18 +1,22 @@
 """A layer's features in time order and among their neighbours, as the options ask."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from geo_regress import layers
-from geo_regress.errors import DataError
+from geo_regress.errors import DataError, UsageError
 from geo_regress.layers import Layer, Source
+from geo_regress.layers.names import fold, matching
 from geo_regress.layers.values import ValueReader
 from geo_regress.neighbours import Neighbours, Placement, Scheme, find_neighbours
-from geo_regress.neighbours.exchange import WEIGHTS_FILES, given_weights, id_field_of
-from geo_regress.notes import Note, name_features, progress
+from geo_regress.neighbours.exchange import given_weights
+from geo_regress.neighbours.weight_files import Links, key_of, weights_path
+from geo_regress.notes import Note, count, name_features, progress
 from geo_regress.options import ModelOptions, SpatialOptions
 
 # What a saved model has for `weights` where they were not a scheme.
@@ -37,16 +41,93 @@ def chosen_scheme(options: SpatialOptions) -> Scheme | None:
     weights = options.weights
     if isinstance(weights, str) and weights == NOT_SAVED:
         raise DataError("The model was fitted with weights from a file or a Graph. Pass --weights.")
-    is_scheme = isinstance(weights, str) and Path(weights).suffix.lower() not in WEIGHTS_FILES
+    is_scheme = isinstance(weights, str) and weights_path(weights) is None
     return Scheme.parse(weights) if is_scheme else None
 
 
 def id_field(source: Source, options: SpatialOptions) -> str | None:
-    """The field that a weights file's ids come from: the user's, or the one its header names."""
-    if options.weights_id is not None:
-        return layers.resolve_field(source, options.weights_id)
-    named = (id_field_of(options.weights) or "").casefold()
-    return next((field for field in source.fields if named and field.casefold() == named), None)
+    """The field that holds the weights' ids, unless the feature id does."""
+    key = _key(options)
+    if key is None or _is_feature_id(source, key):
+        return None
+    if options.weights_id is None and not matching(source.fields, key):
+        raise DataError(
+            f"The weights file takes its ids from the field {key}, which {source.name} lacks. "
+            "Name the field that holds those ids now with --weights-id, or make the weights again."
+        )
+    return layers.resolve_field(source, key)
+
+
+def fields_to_read(source: Source, options: SpatialOptions) -> list[str]:
+    """Those that the options name. `--weights-id` may name the feature id, which is no field."""
+    named = replace(options, weights_id=None).named_fields()
+    return [*named, *filter(None, [id_field(source, options)])]
+
+
+def _key(options: SpatialOptions) -> str | None:
+    """As the user names it, or else the weights file."""
+    path = weights_path(options.weights)
+    return options.weights_id or (key_of(path) if path else None)
+
+
+def _is_feature_id(source: Source, key: str) -> bool:
+    return fold(key) in ("fid", fold(source.id_name)) and not matching(source.fields, key)
+
+
+def _ids(layer: Layer, options: SpatialOptions) -> pd.Index:
+    field = id_field(layer.source, options)
+    return pd.Index(layer.table[field]) if field else layer.table.index
+
+
+def weights_to_save(
+    layer: Layer,
+    used: np.ndarray,
+    neighbours: Neighbours | None,
+    options: SpatialOptions,
+    path: Path,
+) -> tuple[Links, list[Note]]:
+    """With a row for every feature of the layer, as GeoDa and ArcGIS require."""
+    if neighbours is None:
+        raise DataError(f"{layer.name} has no geometry, so there are no neighbours to save.")
+    key, size, suffix, notes = _key(options), len(used), path.suffix.lower(), []
+    ids = pd.RangeIndex(1, size + 1)
+    if key is None:
+        if suffix in (".swm", ".dbf"):
+            raise UsageError(
+                f"ArcGIS matches a {suffix} file by a field of unique whole numbers. "
+                "Name one with --weights-id, or save a .gal or .gwt."
+            )
+        message = (
+            f"{path.name} numbers the rows from 1, so it fits the layer only in its present order. "
+            "--weights-id FIELD would key it by a field."
+        )
+        notes.append(Note(message))
+    else:
+        key = id_field(layer.source, options) or key
+        ids = _ids_to_save(_ids(layer, options), key, suffix)
+    pairs, rows = neighbours.matrix.tocoo(), np.flatnonzero(used)
+    matrix = sparse.csr_array((pairs.data, (rows[pairs.row], rows[pairs.col])), (size, size))
+    if unused := size - len(rows):
+        notes.append(Note(f"{path.name} gives no neighbours to {count(unused, 'unused feature')}."))
+    row_means = matrix.sum(axis=1) / np.maximum(lengths := np.diff(matrix.indptr), 1)
+    if suffix == ".gal" and not np.allclose(matrix.data, np.repeat(row_means, lengths)):
+        notes.append(Note("A .gal lists neighbours without their weights. A .gwt keeps those."))
+    return Links(ids, matrix, size, key), notes
+
+
+def _ids_to_save(ids: pd.Index, key: str, suffix: str) -> pd.Index:
+    texts, for_arcgis = (
+        ids.astype("str").str.strip().str.removesuffix(".0"),
+        suffix in (".swm", ".dbf"),
+    )
+    is_fit = texts.str.fullmatch(r"[0-9]{1,9}" if for_arcgis else r'[^\s"]+')
+    if ids.hasnans or texts.has_duplicates or not is_fit.all() or not re.fullmatch(r"\S+", key):
+        wanted = "whole numbers of up to nine digits" if for_arcgis else "ids"
+        raise DataError(
+            f"A {suffix} file cannot be keyed by {key}. Give --weights-id a field of unique "
+            f"{wanted}, with no gaps, and no spaces in them or in its name."
+        )
+    return texts.astype(int) if for_arcgis else texts
 
 
 def link(
@@ -60,13 +141,13 @@ def link(
     progress.info("Finding neighbours")
     choice = chosen_scheme(options)
     if choice is None and options.weights is not None:
-        field = id_field(layer.source, options)
-        ids = pd.Index(layer.table[field]) if field else layer.table.index
-        choice = given_weights(options.weights, ids, used)
+        has_key = _key(options) is not None
+        choice, notes = given_weights(options.weights, _ids(layer, options), has_key, used, places)
+        reader.notes += notes
     elif choice is not None and layer.geometry is None:
         raise DataError(
             f"{layer.name} has no geometry, so --weights {options.weights} cannot apply. "
-            "Name its coordinate columns with --xy, or leave --weights out."
+            f"{layer.xy_advice} Or leave --weights out."
         )
     line = timeline(layer, used, options, reader)
     when = (line.time, line.entity) if line.field else ()

@@ -76,7 +76,7 @@ class LocalEstimator:
         if not len(rows):
             raise DataError(
                 "A local model needs to know where each feature is, and none here has a place. "
-                "Use a layer with geometry, or name a table's coordinates with --xy."
+                f"{target.layer.xy_advice}"
             )
         order = spatial_order(np.asarray(points))
         rows, points = np.asarray(rows)[order], np.asarray(points)[order]
@@ -96,6 +96,9 @@ class LocalEstimator:
         total = len(rows) * found.variance_of_mean**0.5 + np.delete(variances**0.5, rows).sum()
         values[rows], variances[rows] = found.values, found.variances
         return Forecast(values, variances, (total / len(matrix)) ** 2, found.widened)
+
+    def estimates(self) -> np.ndarray:
+        return np.r_[self.typical, 0, 0]
 
     def record(self) -> dict[str, Any]:
         model = self.model

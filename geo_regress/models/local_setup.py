@@ -55,8 +55,7 @@ class Setup:
         design, places = problem.design, problem.places
         if places is None or len(places) < places.size:
             raise DataError(
-                "A local model needs to know where each feature is. Use a layer with geometry, "
-                "or name a table's coordinates with --xy."
+                f"A local model needs to know where each feature is. {problem.layer.xy_advice}"
             )
         cloud = cloud_of(places.sites, order := spatial_order(places.sites.points))
         if not cloud.diameter:

@@ -15,6 +15,7 @@ from geo_regress.models.related import RelatedLayers
 from geo_regress.models.sample import spread
 from geo_regress.neighbours import Placement, measuring
 from geo_regress.neighbours.ground import METRES, Ground
+from geo_regress.neighbours.twins import find_twins
 from geo_regress.notes import Note, listing, progress
 from geo_regress.options import SpatialOptions
 
@@ -39,8 +40,7 @@ class Measurer:
     def measure(self, node: Measure) -> pd.Series:
         if self.places is None:
             raise DataError(
-                f"{node} needs geometry, and {self.layer.name} has none. Name its coordinate "
-                "columns with --xy."
+                f"{node} needs geometry, and {self.layer.name} has none. {self.layer.xy_advice}"
             )
         progress.info("Measuring %s", node)
         if node.function == "neighbours":
@@ -60,11 +60,11 @@ class Measurer:
         related = self.related.read(name, fields, self.layer)
         assert related.geometry is not None
         others = Placement.of(related.geometry, None, least=1)
-        # A feature is not its own rival. By shape, so that any copy of the layer counts as it.
-        same_layer = others is not None and np.array_equal(
-            others.bounds[: len(places)], places.bounds
+        self.reader.notes += related.notes
+        twins = (
+            None if others is None or function == "inside" else self._twins(name, places, others)
         )
-        if others is None or (same_layer and len(others) < 2 and function == "distance"):
+        if others is None or (twins is not None and len(others) < 2 and function == "distance"):
             raise DataError(f"{name} has no features to measure against. Choose another layer.")
         if function != "inside":
             # Both layers together decide whether the projection can be trusted.
@@ -76,15 +76,31 @@ class Measurer:
             )
             others = replace(others, ground=places.ground)
         if function == "distance":
-            distances = measuring.nearest_distance(places, others, same_layer)
+            distances = measuring.nearest_distance(places, others, twins)
             return distances * self._unit(node, places.ground, *arguments[1:])
         if function == "count":
             reach = places.ground.length(arguments[1]) if arguments[1:] else 0
-            return measuring.count_within(places, others, reach, same_layer).astype(float)
+            return measuring.count_within(places, others, reach, twins).astype(float)
         if not others.are_polygons:
             raise DataError(f"{node} needs polygons, and {name} has none. Choose another layer.")
         stored = related.table.iloc[others.rows, 0].array
         return stored.take(measuring.containing(places, others), allow_fill=True)
+
+    def _twins(self, name: str, places: Placement, others: Placement) -> np.ndarray | None:
+        """Each feature's own row among `others`, if those are a copy of the layer in any form."""
+        is_own = self.related.is_own.get(name)
+        twins = None if is_own is False else find_twins(places, others)
+        shared = 0 if twins is None else int((twins >= 0).sum())
+        if is_own is None:
+            # A few shared shapes are landmarks, such as the downtown tracts, or mere chance.
+            is_own = shared >= max(min(len(places), len(others)) / 2, len(places) / 5)
+            self.related.is_own[name] = is_own = is_own and len(others) > 1
+        if not (is_own and shared):
+            return None
+        if not self.related.open(name).is_same_layer(self.layer.source):
+            message = f"{name} holds {shared:,} of these features too; none is measured to itself."
+            self.reader.notes.append(Note(message))
+        return twins
 
     def _unit(self, node: Measure, ground: Ground, unit: str | None = None) -> float:
         """The factor from the layer's units to those asked for, which a note states."""

@@ -12,13 +12,13 @@ from geo_regress.formula.terms import label
 from geo_regress.models.effects import Outcome
 from geo_regress.models.fitted import Change
 from geo_regress.models.glm_estimator import GlmEstimator
-from geo_regress.models.problem import WHY_UNUSED
+from geo_regress.models.problem import WHY_UNUSED, places_of
 from geo_regress.models.residual_fields import Features
 from geo_regress.models.sample import spread
 from geo_regress.models.saved import SavedModel
 from geo_regress.models.scenario import Application, Situation, first_reasons
 from geo_regress.notes import Note, count, listing, name_features, progress
-from geo_regress.result import Check, Field, Places, Result, Scale
+from geo_regress.result import Check, Field, Result, Scale
 from geo_regress.stats.changes import noticeable
 
 _BOUNDS = {
@@ -101,7 +101,7 @@ def predict(application: Application) -> Result:
         fields={name: field for name, (field, _) in features.items()} | {"why_unused": WHY_UNUSED},
         tables=tables,
         notes=tuple({note.message: note for note in notes}.values()),
-        places=Places(layer.name, layer.geometry, layer.crs, layer.labels),
+        places=places_of(layer),
         source=None if layer.source.path is None else str(layer.source.path),
         options=application.options.changed(),
         offsets=tuple(map(str, model.formula.offsets)),

@@ -120,12 +120,17 @@ class Problem:
             | {"why_unused": WHY_UNUSED},
             tables={**tables, **dropped},
             notes=(*self.notes, *notes),
-            places=Places(layer.name, layer.geometry, layer.crs, layer.labels),
+            places=places_of(layer),
             source=None if self.source.path is None else str(self.source.path),
             options=self.options.changed(),
             explanation=cache(explanation),
             offsets=tuple(map(str, self.design.formula.offsets)),
         )
+
+
+def places_of(layer: Layer) -> Places:
+    selected = None if layer.selected.all() else layer.selected
+    return Places(layer.name, layer.geometry, layer.crs, layer.labels, selected, layer.xy_advice)
 
 
 def open_data(data: Any, options: SourceOptions, wanted: list[str]) -> Source:
@@ -144,7 +149,12 @@ def value_reader(source: Source, options: InputOptions) -> ValueReader:
     if options.decimal:
         source.decimal = {"point": ".", "comma": ","}[options.decimal]
     return ValueReader(
-        options.missing, options.keep, source.decimal, options.dates, source.is_all_text
+        options.missing,
+        options.keep,
+        source.decimal,
+        options.dates,
+        source.is_all_text,
+        options.limits,
     )
 
 
@@ -161,14 +171,14 @@ def prepare(
     own = [(resolve(name), role) for name, role in options.own_fields().items()]
     needs = list(dict.fromkeys([*(need for each in formulas for need in each.needs), *own]))
     fields = [*(name for each in formulas for name in each.fields), *(name for name, _ in own)]
-    fields += [*options.named_fields(), *filter(None, [linking.id_field(source, options)])]
+    fields += linking.fields_to_read(source, options)
     related = RelatedLayers(source, dict(options.with_))
     for name in (name for each in formulas for name in each.layers):
         related.open(name)
 
     progress.info("Reading %s", source.name)
     reader = value_reader(source, options)
-    layer = layers.read_layer(source, fields, options.where)
+    layer = layers.read_layer(source, fields, options.where, options.label)
     table = layer.table
     if measures := dict.fromkeys(node for each in formulas for node in each.measures):
         from geo_regress.models.measures import Measurer
@@ -176,7 +186,10 @@ def prepare(
         measurer = Measurer(layer, table, related, options, reader)
         table = table.assign(**{node.name: measurer.measure(node) for node in measures})
     weight = options.weight_field and resolve(options.weight_field)
-    sample = take_sample(replace(layer, table=table), needs, reader, weight, options.needs_geometry)
+    measured = [node.name for node in measures if node.function != "inside"]
+    sample = take_sample(
+        replace(layer, table=table), needs, reader, weight, options.needs_geometry, measured
+    )
     design = build_design(formulas[0], sample.columns, sample.ids)
     return Problem(layer, options, reader, related, sample, design)
 

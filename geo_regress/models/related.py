@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,13 @@ import shapely
 
 from geo_regress import layers
 from geo_regress.errors import DataError
+from geo_regress.formula import Formula
 from geo_regress.layers import Layer, Source
 from geo_regress.layers.names import fold, matching
 from geo_regress.layers.opening import open_layers
 from geo_regress.layers.source import ReadOptions
-from geo_regress.options import Pairs
+from geo_regress.notes import Note
+from geo_regress.options import Options, Pairs
 
 
 @dataclass
@@ -29,6 +30,8 @@ class RelatedLayers:
     added: Pairs = ()
     """Features to add to a named layer: another layer, or "X,Y" in its CRS."""
     found: dict[str, Source] = field(default_factory=dict)
+    is_own: dict[str, bool] = field(default_factory=dict)
+    """Which layers hold the input's own features, as far as that is settled."""
 
     def open(self, name: str) -> Source:
         if name not in self.found:
@@ -52,19 +55,22 @@ class RelatedLayers:
     def read(self, name: str, fields: list[str], layer: Layer) -> Layer:
         """The layer `name` with these fields, in the CRS of `layer`."""
         source = self.open(name)
-        related = layers.read_layer(source, fields)
+        related = layers.read_layer(source, fields, label="none")
         parts = [related]
         for key, addition in self.added:
             if fold(key) == fold(name):
                 parts.append(self._addition(name, addition, related, fields))
         geometry = np.concatenate([_in_crs_of(layer, part) for part in parts])
         table = pd.concat([part.table.set_axis(fields, axis=1) for part in parts])
-        return replace(related, table=table, geometry=geometry, crs=layer.crs)
+        # The input's own notes are shown already.
+        others = (part for part in parts if not part.source.is_same_layer(layer.source))
+        notes = tuple(Note(f"In {name}: {note}") for part in others for note in part.notes)
+        return replace(related, table=table, geometry=geometry, crs=layer.crs, notes=notes)
 
     def _given(self, places: Mapping[str, Any], name: str) -> Source | None:
         for key in matching(places, name):
             is_gone = (
-                isinstance(places[key], str) and not Path(places[key].rpartition("#")[0]).exists()
+                isinstance(places[key], str) and not layers.Location.of(places[key]).path.exists()
             )
             if places is self.given or not is_gone:
                 return _open(places[key], name)
@@ -75,16 +81,23 @@ class RelatedLayers:
         try:
             x, y = map(float, addition.split(",") if isinstance(addition, str) else addition)
         except (ValueError, TypeError):
-            return layers.read_layer(_open(addition, name), fields)
+            return layers.read_layer(_open(addition, name), fields, label="none")
         table = pd.DataFrame(np.nan, [-1], fields)
         return replace(related, table=table, geometry=shapely.points([(x, y)]))
+
+
+def run_inputs(source: Source | None, options: Options, *formulas: Formula) -> layers.Inputs:
+    """All that a run may read: its layer, measured layers beside that, and its options' files."""
+    names = [name for formula in formulas for name in formula.layers]
+    beside = [layers.Location(source.path, name) for name in names if source and source.path]
+    return layers.inputs_of(source, beside, options)
 
 
 def _open(data: Any, name: str) -> Source:
     """A frame or a path. In a file of several layers, PATH#LAYER or else `name` picks one."""
     layer = None
-    if isinstance(data, str | PathLike) and not Path(data).exists() and "#" in str(data):
-        data, _, layer = str(data).rpartition("#")
+    if isinstance(data, str | PathLike) and (place := layers.Location.of(data)).layer:
+        data, layer = place
     sources = open_layers(data, layer, ReadOptions())
     chosen = list(sources) if len(sources) == 1 else matching(sources, name)
     if not chosen:

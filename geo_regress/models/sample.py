@@ -1,6 +1,6 @@
 """The features that a model can use, their values, and an account of the rest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,13 +60,14 @@ def take_sample(
     reader: ValueReader,
     weight: str | None,
     needs_geometry: bool = False,
+    real_zeros: Collection[str] = (),
 ) -> Sample:
     """Keep the selected features that have every needed value, and a weight above zero."""
     table = layer.table if layer.selected.all() else layer.table[layer.selected]
     if not len(table):
         remedy = "Check --where." if len(layer.table) else "Choose another layer."
         raise DataError(f"There are no features to use in {layer.name}. {remedy}")
-    columns = {(name, role): reader.read(table[name], role) for name, role in needs}
+    columns = reader.read_all(table, needs, [*real_zeros, weight])
     gaps = {name: values.isna().to_numpy() for (name, _), values in columns.items()}
     if empty := [name for name, absent in gaps.items() if absent.all()]:
         raise DataError(f"The field '{empty[0]}' has no values. Remove it from the model.")

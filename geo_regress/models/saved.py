@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -64,6 +65,8 @@ class SavedModel:
     smearing: float | None
     """For a logged response, the mean of the residuals' antilogs (Duan 1983)."""
     estimator: Estimator
+    own_layers: Mapping[str, bool]
+    """Which measured layers held the fitted features themselves, which are not their own rivals."""
 
     @classmethod
     def of(cls, problem: Problem, fitted: Fitted) -> "SavedModel":
@@ -111,6 +114,7 @@ class SavedModel:
             ),
             smearing=None if base is None else float(np.mean(base**residuals)),
             estimator=fitted.estimator,
+            own_layers=dict(problem.related.is_own),
         )
 
     @property
@@ -123,7 +127,7 @@ class SavedModel:
 
     def record(self, folder: Path) -> dict[str, Any]:
         """What to save in `folder`. Paths are relative to it, so that a project can be moved."""
-        return {
+        record = {
             "format": FORMAT,
             "version": VERSION,
             "written_by": f"geo-regress {__version__}",
@@ -134,6 +138,7 @@ class SavedModel:
             "codings": {name: _given(coding) for name, coding in self.codings.items()},
             "estimator": {"kind": self.estimator.kind, **self.estimator.record()},
         }
+        return {key: value for key, value in record.items() if value or key != "own_layers"}
 
 
 def sample_digest(problem: Problem) -> str:
@@ -211,7 +216,13 @@ def _from_record(record: dict[str, Any], folder: Path) -> SavedModel:
         estimator=getattr(import_module(module), name).from_record(
             record["estimator"], _width(formula, fields, codings)
         ),
+        own_layers=_own_layers(record),
     )
+    shown = {
+        **coefficients["estimate"],
+        **{k: model.statistics.get(k, 0) for k in ("rho", "lambda")},
+    }
+    _require_agreement(shown, model.estimator.estimates())
     if (model.smearing is None) != (Outcome.of(formula.response).log_base is None):
         raise ValueError("its smearing factor does not suit its response")
     _ = (
@@ -219,6 +230,25 @@ def _from_record(record: dict[str, Any], folder: Path) -> SavedModel:
         [float(end or 0) for use in fields.values() for end in (use.minimum, use.maximum)],
     )
     return model
+
+
+def _own_layers(record: Mapping[str, Any]) -> dict[str, bool]:
+    """A file that does not say is taken by its layers' names, and else by their shapes."""
+    ending = f"#{record['fitted_on']}"
+    by_name = {name: True for name, place in record["layers"].items() if place.endswith(ending)}
+    return {name: bool(is_own) for name, is_own in record.get("own_layers", by_name).items()}
+
+
+def _require_agreement(shown: Mapping[str, float], used: np.ndarray) -> None:
+    """The table is for reading, and the estimator for working. An edit to one would mislead."""
+    if len(shown) != len(used):
+        raise ValueError("its coefficients do not suit its formula")
+    for (term, value), other in zip(shown.items(), used, strict=True):
+        if not math.isclose(value, other, rel_tol=1e-9, abs_tol=1e-300):
+            raise ValueError(
+                f"it was edited, so that {term} is {value:g} in one place and {other:g} in "
+                "another. To try other values, use predict --set"
+            )
 
 
 def _width(formula: Formula, fields: Mapping[str, FieldUse], codings: Mapping[str, Coding]) -> int:

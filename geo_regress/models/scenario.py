@@ -15,10 +15,10 @@ from geo_regress.formula.functions import checked
 from geo_regress.formula.syntax import Name, Node, Text, parse_sides, rename
 from geo_regress.formula.terms import fields_of, needs_of
 from geo_regress.layers import Layer, Source
-from geo_regress.layers.names import matching
+from geo_regress.layers.names import fold, matching
 from geo_regress.layers.values import ValueReader
 from geo_regress.models.fitted import Target
-from geo_regress.models.linking import id_field
+from geo_regress.models.linking import fields_to_read
 from geo_regress.models.measures import Measurer
 from geo_regress.models.problem import value_reader
 from geo_regress.models.related import RelatedLayers
@@ -72,9 +72,11 @@ class Application:
                 stored[name] = layers.resolve_field(source, name)
 
         inherited = _inherited(model, source, options)
-        extra = [*inherited.named_fields(), *filter(None, [id_field(source, inherited)])]
+        extra = fields_to_read(source, inherited)
         reader = value_reader(source, inherited)
-        layer = layers.read_layer(source, [*stored.values(), *extra], options.where)
+        layer = layers.read_layer(
+            source, [*stored.values(), *extra], options.where, inherited.label
+        )
         table = pd.DataFrame(
             {name: layer.table[key].array for name, key in stored.items()}, layer.table.index
         )
@@ -89,13 +91,17 @@ class Application:
                 raise UsageError(
                     f"The model measures no layer '{name}'. It measures {listing(named) or 'none'}."
                 )
-        related = RelatedLayers(source, remembered=self.model.layers)
+        related = RelatedLayers(
+            source, remembered=self.model.layers, is_own=dict(self.model.own_layers)
+        )
         # Another layer under a name that the input's own file has already is a what-if.
         swapped = [name for name in given if source.path and related.beside_input(name)]
         related.given = {name: data for name, data in given.items() if name not in swapped}
         found = [self._situation(self.table, related)]
         if self.settings or swapped or options.add:
-            changed = RelatedLayers(source, given, self.model.layers, options.add)
+            changed = RelatedLayers(
+                source, given, self.model.layers, options.add, is_own=related.is_own
+            )
             found.append(self._situation(self._changed(found[0].table), changed))
         elif options.set_where:
             raise UsageError("--set-where chooses the features that --set changes. Add --set.")
@@ -119,7 +125,8 @@ class Application:
 
     def _calculate(self, node: Node, table: pd.DataFrame) -> np.ndarray:
         columns = {
-            need: self.reader.read(table[need[0]], need[1]) for need in needs_of(node, "number")
+            need: self.reader.read(table[need[0]], need[1], trusts_zero=True)
+            for need in needs_of(node, "number")
         }
         calculator = Calculator(columns, table.index, strict=False)
         values = calculator.value(node).astype(float)
@@ -131,7 +138,7 @@ class Application:
         table, source = self.table.copy(), self.layer.source
         chosen = np.ones(len(table), bool)
         if self.options.set_where:
-            chosen = layers.read_layer(source, [], self.options.set_where).selected
+            chosen = layers.read_layer(source, [], self.options.set_where, "none").selected
             if not chosen.any():
                 raise DataError(
                     f"No feature passes --set-where {self.options.set_where}. Check it."
@@ -148,7 +155,9 @@ class Application:
                 table[name] = old.astype(object).mask(chosen, new)
             else:
                 values = self._calculate(node, baseline.assign(**{str(n): table[n] for n in table}))
-                table[name] = np.where(chosen, values, self.reader.read(old, "number"))
+                table[name] = np.where(
+                    chosen, values, self.reader.read(old, "number", trusts_zero=True)
+                )
                 self.calculated.add(name)
         return table
 
@@ -158,12 +167,20 @@ class Application:
             measurer = Measurer(self.layer, table, related, self.model_options, self.reader)
             table = table.assign(**{node.name: measurer.measure(node) for node in measures})
         shown = table if selected.all() else table.apply(lambda values: values.where(selected))
-        columns, faults = {}, {FILTERED: ~selected}
-        for name, role in model.formula.predictor_needs:
-            values, role_now = shown[name], read_as(model.fields[name], role)
-            if name not in self.calculated or role_now == "category":
-                values = self.reader.read(values, role_now)
-            columns[name, role], faults[f"no {name}"] = values, values.isna().to_numpy()
+        roles = {
+            need: read_as(model.fields[need[0]], need[1]) for need in model.formula.predictor_needs
+        }
+        stored = [
+            (name, role)
+            for (name, _), role in roles.items()
+            if name not in self.calculated or role == "category"
+        ]
+        real_zeros = [name for name, use in model.fields.items() if (use.minimum or 0) <= 0]
+        real_zeros += [node.name for node in model.formula.measures]
+        read = self.reader.read_all(shown, stored, real_zeros)
+        columns = {need: read.get((need[0], role), shown[need[0]]) for need, role in roles.items()}
+        faults = {FILTERED: ~selected}
+        faults |= {f"no {name}": values.isna().to_numpy() for (name, _), values in columns.items()}
         predictors = replay(model.formula, model.codings, columns, table.index)
         return Situation(table, columns, {**faults, **predictors.faults}, predictors)
 
@@ -178,6 +195,8 @@ def _inherited(model: SavedModel, source: Source, options: PredictOptions) -> Mo
     given |= {"missing": (*saved.missing, *options.missing), "keep": (*saved.keep, *options.keep)}
     dropped = {m.name: None for m, option in saved.declared() if option.kind == "field"}
     kept = {"order_by": saved.order_by, "group_by": saved.group_by} if is_panel else {}
+    if saved.label and not (fold(saved.label) == "none" or matching(source.fields, saved.label)):
+        dropped["label"] = None
     return replace(saved, **{**dropped, **kept, **given})
 
 

@@ -160,6 +160,9 @@ class SpatialEstimator:
     def _widened(self, matrix: np.ndarray, weights: sparse.csr_array) -> np.ndarray:
         return np.column_stack([matrix, weights @ matrix[:, self.lagged_columns]])
 
+    def estimates(self) -> np.ndarray:
+        return self.parameters
+
     def record(self) -> dict[str, Any]:
         return vars(self) | {"fitted": self.fitted.record()}
 

@@ -87,7 +87,7 @@ def filter_of(problem: Problem) -> SpatialFilter:
     if problem.neighbours is None:
         raise DataError(
             f"{problem.layer.name} has no geometry, so a spatial model has no neighbours to use. "
-            "Name its coordinate columns with --xy, or give a weights file with --weights."
+            f"{problem.layer.xy_advice} Or give a weights file with --weights."
         )
     return SpatialFilter(problem.neighbours.matrix, problem.options.seed)
 

@@ -1,9 +1,5 @@
-"""Weights in and out of libpysal and its files, matched to features by id."""
+"""Weights from libpysal or a file, matched to a layer's features."""
 
-import contextlib
-import io
-import warnings
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,91 +7,175 @@ import pandas as pd
 from scipy import sparse
 
 from geo_regress.errors import DataError, UsageError
-from geo_regress.notes import listing, name_features
+from geo_regress.neighbours.placement import Placement
+from geo_regress.neighbours.weight_files import Links, read_weights, weights_path
+from geo_regress.notes import Note, listing, name_features
 
-WEIGHTS_FILES = (".gal", ".gwt", ".swm")
-
-
-def id_field_of(weights: Any) -> str | None:
-    """The id field named in the header of a weights file, if `weights` is one."""
-    path = Path(weights) if isinstance(weights, str | Path) else Path()
-    if path.suffix.lower() not in WEIGHTS_FILES:
-        return None
-    try:
-        with path.open("rb") as file:
-            header = file.readline(1000).decode(errors="replace").strip()
-    except OSError as error:
-        raise DataError(
-            f"Cannot read the weights file {path}: {error.strerror}. Check its path."
-        ) from None
-    if path.suffix.lower() == ".swm":
-        return header.partition("UNIQUEID@")[2].partition(";")[0] or header.partition(";")[0]
-    return header.split()[-1] if len(header.split()) >= 4 else None
+_REMEDY = "Name the field that holds their ids with --weights-id."
+# Matched to the wrong features, links are as long as those of features picked at random.
+_CHANCE_LENGTH = 0.85
+_FEWEST_TO_JUDGE = 20
+_SAMPLE = 20_000
 
 
-def given_weights(weights: Any, layer_ids: pd.Index, used: np.ndarray) -> sparse.csr_array:
-    """The links of a Graph, W or file among the used features of a layer."""
-    if isinstance(weights, str | Path):
-        weights = _read(Path(weights))
-    if hasattr(weights, "id_order"):
-        their_ids = weights.id_order
-    elif hasattr(weights, "unique_ids"):
-        their_ids = weights.unique_ids
+def given_weights(
+    weights: Any, layer_ids: pd.Index, has_key: bool, used: np.ndarray, places: Placement | None
+) -> tuple[sparse.csr_array, list[Note]]:
+    """The links of a Graph, W or file among the `used` features of a layer, at `places`.
+
+    `has_key` says that the user or the file chose `layer_ids`.
+    """
+    path = weights_path(weights)
+    links = _of_object(weights) if path is None else read_weights(path)
+    theirs, ours = spelled_ids(links.ids), spelled_ids(layer_ids)
+    notes = []
+    if path is None or has_key:
+        position = _by_id(theirs, ours, links.size if path else len(theirs), used)
+        if position is None:
+            raise _mismatch(theirs, ours)
     else:
-        raise UsageError(
-            f"weights cannot be a {type(weights).__name__}. "
-            "Pass a scheme such as 'queen', a weights file, or a libpysal Graph or W."
-        )
-    theirs, ours = _as_text(pd.Index(their_ids)), _as_text(layer_ids)
-    if ours.has_duplicates or theirs.has_duplicates:
-        repeated = (
-            (ours if ours.has_duplicates else theirs).to_series().loc[lambda ids: ids.duplicated()]
-        )
-        raise DataError(
-            f"The weights cannot be matched to features, because the id {repeated.iloc[0]} is "
-            "repeated. Name a field of unique ids with --weights-id."
-        )
-    position = theirs.get_indexer(ours)
-    # Ids that are off by one overlap almost wholly, so one set must contain the other.
-    if (position[used] < 0).any() or ((position < 0).any() and not theirs.isin(ours).all()):
-        raise DataError(
-            f"The weights do not match the layer: they lack {name_features(ours[position < 0])}. "
-            f"Their ids run {listing(theirs, 3)}; the layer's run {listing(ours, 3)}. "
-            "Name the field that holds their ids with --weights-id."
-        )
-    links = sparse.csr_array(weights.sparse, dtype=float)[position[used]][:, position[used]]
-    if not (np.isfinite(links.data) & (links.data >= 0)).all():
+        position, first = _without_key(links, theirs, ours, used, places)
+        if first is not None:
+            message = (
+                f"{path.name} names no id field, so its numbers were taken as the layer's rows, "
+                f"counted from {first}. That is wrong if the layer has been sorted since."
+            )
+            notes.append(Note(message))
+    matrix = _among(links, position[used])
+    if not (np.isfinite(matrix.data) & (matrix.data >= 0)).all():
         raise DataError("Some weights are negative or not finite. Make them all zero or more.")
-    links = links - sparse.diags_array(links.diagonal())
-    links.eliminate_zeros()
-    return links
+    if path and path.suffix.lower() == ".gwt" and matrix.nnz and np.ptp(matrix.data):
+        if _are_distances(matrix, places):
+            matrix.data[:] = 1
+            reading = "distances, which only mark who is a neighbour, as in GeoDa"
+        else:
+            reading = "weights"
+        notes.append(Note(f"The values in {path.name} were taken as {reading}."))
+    matrix.eliminate_zeros()
+    return matrix, notes
 
 
 def to_graph(matrix: sparse.csr_array, ids: pd.Index) -> Any:
     from libpysal.graph import Graph
 
+    if ids.hasnans or ids.has_duplicates:
+        raise DataError("A Graph needs an id for each feature. Reset the frame's index first.")
     return Graph.from_sparse(matrix, ids=list(ids))
 
 
-def _as_text(ids: pd.Index) -> pd.Index:
-    """Ids as a file spells them, so that 7, 7.0 and "7" agree."""
-    return ids.to_flat_index().astype("str").str.strip().str.removesuffix(".0")
+def spelled_ids(ids: pd.Index) -> pd.Index:
+    """So that 7, 7.0, "7" and "007" agree, unless that would make two ids one."""
+    texts = ids.to_flat_index().astype("str").str.strip().str.removesuffix(".0")
+    numbers = texts.str.replace(r"^0+([0-9]+)$", r"\1", regex=True)
+    return numbers if numbers.is_unique else texts
 
 
-def _read(path: Path) -> Any:
-    import libpysal
+def _of_object(weights: Any) -> Links:
+    ids = getattr(weights, "id_order", getattr(weights, "unique_ids", None))
+    if ids is None:
+        raise UsageError(
+            f"weights cannot be a {type(weights).__name__}. "
+            "Pass a scheme such as 'queen', a weights file, or a libpysal Graph or W."
+        )
+    return Links(pd.Index(ids), sparse.csr_array(weights.sparse, dtype=float), len(ids))
 
-    try:
-        # libpysal prints and warns about islands, which are reported in the notes instead.
-        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
-            with contextlib.closing(
-                libpysal.io.open(str(path), "r", path.suffix[1:].lower())
-            ) as file:
-                weights = file.read()
-            weights.sparse  # noqa: B018 - building the matrix exposes links to unknown ids.
-    except Exception as error:  # Its parsers raise whatever a malformed line happens to cause.
+
+def _by_id(theirs: pd.Index, ours: pd.Index, size: int, used: np.ndarray) -> np.ndarray | None:
+    """Each feature's row in the weights, or -1 for an island. None if the ids do not agree."""
+    for ids in (ours, theirs):
+        if ids.has_duplicates:
+            raise DataError(
+                f"The weights cannot be matched to features, because the id "
+                f"{ids[ids.duplicated()][0]} is repeated. "
+                "Name a field of unique ids with --weights-id."
+            )
+    position = theirs.get_indexer(ours)
+    absent, has_all_theirs = position < 0, (position >= 0).sum() == len(theirs)
+    # ArcGIS's table gives no count, so a few features that it lacks pass for islands.
+    islands = size - len(theirs) if size else len(theirs) // 10
+    # Ids that are off by one overlap almost wholly, so one set must contain the other.
+    return (
+        position if not absent.any() or (has_all_theirs and absent[used].sum() <= islands) else None
+    )
+
+
+def _without_key(
+    links: Links, theirs: pd.Index, ours: pd.Index, used: np.ndarray, places: Placement | None
+) -> tuple[np.ndarray, int | None]:
+    """By feature id or by row, whichever links near features; and the first row's number."""
+    readings: dict[bytes, tuple[np.ndarray, int | None]] = {}
+    if links.size not in (0, len(ours)):
         raise DataError(
-            f"{path} is not a well-formed {path.suffix.upper()[1:]} weights file "
-            f"({type(error).__name__}: {str(error)[:80]}). Export it again."
-        ) from None
-    return weights
+            f"The weights do not match the layer: they are for {links.size:,} features, and it has "
+            f"{len(ours):,}. {_REMEDY}"
+        )
+    for first in (None, 1, 0) if ours.is_unique else (1, 0):
+        ids = ours if first is None else pd.RangeIndex(first, first + len(ours)).astype("str")
+        if (position := _by_id(theirs, ids, links.size, used)) is not None:
+            readings.setdefault(position.tobytes(), (position, first))
+    if not readings:
+        raise _mismatch(theirs, ours)
+    if places is None:
+        return next(iter(readings.values()))
+    lengths = {key: _length(_among(links, at[used]), places) for key, (at, _) in readings.items()}
+    best = min(lengths, key=lengths.__getitem__)
+    is_sparse = links.matrix.nnz < len(theirs) ** 2 / 4 and len(places) >= _FEWEST_TO_JUDGE
+    if is_sparse and lengths[best] > _CHANCE_LENGTH:
+        raise DataError(
+            "The weights name no id field, and in the layer's own order they link features that "
+            f"are no nearer than chance. Was the layer sorted since they were made? {_REMEDY} "
+            "For the feature id, that is --weights-id fid."
+        )
+    return readings[best]
+
+
+def _mismatch(theirs: pd.Index, ours: pd.Index) -> DataError:
+    lacking = ours[~ours.isin(theirs)]
+    lack = f"they lack {name_features(lacking)}" if len(lacking) else "their ids differ"
+    return DataError(
+        f"The weights do not match the layer: {lack}. Their ids run {listing(theirs, 3)}; "
+        f"the layer's run {listing(ours, 3)}. {_REMEDY}"
+    )
+
+
+def _among(links: Links, position: np.ndarray) -> sparse.csr_array:
+    """The links between the rows at `position`, in that order, less those of a row to itself."""
+    row_of = np.full(len(links.ids) + 1, -1)
+    row_of[position] = np.arange(len(position))
+    pairs = links.matrix.tocoo()
+    rows, columns = row_of[pairs.row], row_of[pairs.col]
+    kept = (rows >= 0) & (columns >= 0) & (rows != columns)
+    values = pairs.data[kept].astype(float)
+    return sparse.csr_array((values, (rows[kept], columns[kept])), (len(position),) * 2)
+
+
+def _measured(
+    matrix: sparse.csr_array, places: Placement
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The origin, value and length of the first links between features that have a place."""
+    site = np.full(places.size, -1)
+    site[places.rows] = np.arange(len(places))
+    pairs = matrix.tocoo()
+    kept = np.flatnonzero((site[pairs.row] >= 0) & (site[pairs.col] >= 0))[:_SAMPLE]
+    origins, ends = site[pairs.row[kept]], site[pairs.col[kept]]
+    return origins, pairs.data[kept], places.sites.distance(origins, ends)
+
+
+def _length(matrix: sparse.csr_array, places: Placement) -> float:
+    """The links' mean length, as a share of that from their origins to random features."""
+    origins, _, lengths = _measured(matrix, places)
+    ends = np.random.default_rng(0).integers(len(places), size=len(origins))
+    return float(lengths.sum() / (places.sites.distance(origins, ends).sum() or 1))
+
+
+def _are_distances(matrix: sparse.csr_array, places: Placement | None) -> bool:
+    """GeoDa writes distances where R and PySAL write weights, which never rise with distance."""
+    if places is None:
+        totals = matrix.sum(axis=1)
+        return not np.allclose(totals[totals > 0], 1, atol=1e-3)
+    origins, values, lengths = _measured(matrix, places)
+    both = pd.DataFrame({"value": values, "length": lengths})
+    # Within a row, since scaling rows gives larger weights to features in sparse country.
+    within = both - both.groupby(origins).transform("mean")
+    has_choice = (within["value"].abs() > 1e-9 * values.max(initial=0)).any()
+    return bool((within if has_choice else both).corr().iloc[0, 1] > (0.5 if has_choice else 0.99))

@@ -1,9 +1,11 @@
 """Measures of features against another layer, and of their own size, on the ground.
 
-Shapes are in one CRS and none is null. Results are in the layer's own units.
+Shapes are in one CRS and none is null. Results are in the layer's own units. Where the
+others are a copy of the layer, `twins` has each feature's own row among them, or -1.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,29 +22,35 @@ _CELL = 0.15
 _PAIRS_PER_BLOCK = 2_000_000
 
 
-def nearest_distance(places: Placement, others: Placement, same_layer: bool) -> np.ndarray:
+def nearest_distance(places: Placement, others: Placement, twins: np.ndarray | None) -> np.ndarray:
     """From each feature's edge to that of the nearest other, which is zero where they meet."""
     if places.are_points and others.are_points:
         sites = places.sites
         order = (
             np.argsort(sites.points[:, 0].astype(np.float32)) if len(others) > 5000 else slice(None)
         )
-        chords = np.empty(len(sites))
-        chords[order] = others.sites.tree.query(sites.points[order], [1 + same_layer], workers=-1)[
-            0
-        ][:, 0]
-        return sites.from_chord(chords)
+        chords = np.empty((len(sites), 1 if twins is None else 2))
+        ranks = range(1, chords.shape[1] + 1)
+        chords[order] = others.sites.tree.query(sites.points[order], ranks, workers=-1)[0]
+        return sites.from_chord(
+            chords[:, 0] if twins is None else np.where(twins < 0, chords[:, 0], chords[:, 1])
+        )
+    if twins is not None:  # The tree passes over only those shapes that are exactly equal.
+        shapes = others.geometry.copy()
+        shapes[twins[twins >= 0]] = places.geometry[twins >= 0]
+        others = replace(others, geometry=shapes)
     distances = np.full(len(places), np.inf)
     for rows, ours, theirs, plane in _planes(places, others):
         # Shapes that lie together walk the same branches of the tree.
         x, y = places.bounds[rows, :2].T
         order = np.argsort(np.floor((y - y.min()) / (np.ptp(y) or 1) * 100) * (np.ptp(x) or 1) + x)
         blocks = np.array_split(ours[order], len(rows) // 5_000 + 1)
-        shared = shapely.STRtree(theirs), plane, same_layer
+        shared = shapely.STRtree(theirs), plane, twins is not None
         found = map_blocks(_to_nearest, blocks, shared=shared, label="Measuring", stays_here=True)
         distances[rows[order]] = np.concatenate(found)
-    if places.ground.spherical or same_layer:
-        distances[_meeting(places, others, same_layer)[0]] = 0
+    if places.ground.spherical or twins is not None:
+        feature, other = _meeting(places, others)
+        distances[feature if twins is None else feature[other != twins[feature]]] = 0
     return distances
 
 
@@ -57,18 +65,21 @@ def _to_nearest(
 
 
 def count_within(
-    places: Placement, others: Placement, reach: float, same_layer: bool
+    places: Placement, others: Placement, reach: float, twins: np.ndarray | None
 ) -> np.ndarray:
     """How many others come within `reach` of each feature."""
+    own = np.flatnonzero(twins >= 0) if twins is not None else np.empty(0, int)
     if places.are_points and others.are_points:
         chord = places.sites.to_chord(reach) + places.sites.rounding
-        tree = others.sites.tree
-        return (
-            tree.query_ball_point(places.sites.points, chord, return_length=True, workers=-1)
-            - same_layer
-        )
-    meeting = _meeting(places, others, same_layer=False)
-    counts = np.bincount(meeting[0], minlength=len(places)) - same_layer
+        points, tree = places.sites.points, others.sites.tree
+        counts = tree.query_ball_point(points, chord, return_length=True, workers=-1)
+        counts[own] = np.maximum(counts[own] - 1, 0)
+        return counts
+    meeting = _meeting(places, others)
+    if twins is not None:
+        meeting = np.hstack([meeting[:, meeting[1] != twins[meeting[0]]], [own, twins[own]]])
+    counts = np.bincount(meeting[0], minlength=len(places))
+    counts[own] -= 1
     known = meeting[0] * len(others) + meeting[1]
     step = max(_PAIRS_PER_BLOCK // len(others), 1000)
     for rows, ours, theirs, plane in _planes(places, others) if reach else ():
@@ -119,10 +130,10 @@ def lengths(places: Placement) -> np.ndarray:
     return np.bincount(owner[line[1:]], steps, len(places)) / (ground.metres_per_unit or 1)
 
 
-def _meeting(places: Placement, others: Placement, same_layer: bool) -> np.ndarray:
+def _meeting(places: Placement, others: Placement) -> np.ndarray:
     """The pairs of a feature and another that share a point."""
     other, feature = shapely.STRtree(places.geometry).query(others.geometry, "intersects")
-    return np.array([feature, other])[:, (feature != other) | (not same_layer)]
+    return np.array([feature, other])
 
 
 def _outlines(shapes: np.ndarray) -> np.ndarray:

@@ -33,7 +33,7 @@ def rank_within(codes: np.ndarray) -> np.ndarray:
     return pd.Series(codes).groupby(codes).cumcount().to_numpy()
 
 
-def _tree(points: np.ndarray) -> Any:
+def tree_of(points: np.ndarray) -> Any:
     from scipy.spatial import KDTree  # Polygons that all touch never need it.
 
     return KDTree(points, balanced_tree=False, compact_nodes=False)
@@ -51,7 +51,7 @@ class Sites:
 
     @cached_property
     def tree(self) -> Any:
-        return _tree(self.points)
+        return tree_of(self.points)
 
     @cached_property
     def locations(self) -> np.ndarray:
@@ -85,7 +85,7 @@ class Sites:
             # Only the first k + 1 rows of a stack can ever be chosen, which bounds the ties.
             eligible = np.flatnonzero(rank_within(self.locations) <= k)
             tree, order = (
-                _tree(self.points[eligible]),
+                tree_of(self.points[eligible]),
                 np.arange(len(self if rows is None else rows)),
             )
         rows = np.arange(len(self)) if rows is None else rows
@@ -128,7 +128,7 @@ class Sites:
         """About how many others lie within `distance` of a point, from a sample of the points."""
         sample = self.points[self.tree.indices[:: -(-len(self) // 500)]]
         reach = self.to_chord(distance) + self.rounding
-        return float(_tree(sample).count_neighbors(self.tree, reach)) / len(sample) - 1
+        return float(tree_of(sample).count_neighbors(self.tree, reach)) / len(sample) - 1
 
     def pairs_within(self, distance: float) -> Iterator[sparse.coo_array]:
         """The distances between different points up to `distance`, in blocks of bounded size."""
@@ -136,7 +136,7 @@ class Sites:
         reach = self.to_chord(distance) + self.rounding
         for start in range(0, len(self), step):
             rows = self.tree.indices[start : start + step]
-            block = _tree(self.points[rows])
+            block = tree_of(self.points[rows])
             pairs = block.sparse_distance_matrix(self.tree, reach, output_type="ndarray")
             first, second = rows[pairs["i"]].astype(np.int32), pairs["j"].astype(np.int32)
             apart = first != second

@@ -11,13 +11,14 @@ from geo_regress.options.common import (
     SpatialOptions,
     WriteOptions,
 )
-from geo_regress.options.declaring import Option, Options, Pairs, flag, option
+from geo_regress.options.declaring import VERBATIM, Option, Options, Pairs, flag, option
 from geo_regress.options.models import ERROR_KINDS, MODELS, Model, OlsOptions, split_errors
 from geo_regress.options.search import CompareOptions, SearchOptions
 
 __all__ = [
     "ERROR_KINDS",
     "MODELS",
+    "VERBATIM",
     "CompareOptions",
     "FieldRole",
     "FormulaOptions",

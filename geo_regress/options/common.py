@@ -20,7 +20,9 @@ class SourceOptions(Options):
     crs: str | None = option(
         "Input", "CRS", "The CRS, if the file's is absent or wrong: EPSG:4326, say, or none."
     )
-    encoding: str | None = option("Input", "NAME", "The text encoding, such as cp1252.")
+    encoding: str | None = option(
+        "Input", "NAME", "The text encoding, such as cp1252, if it is misread."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,10 +31,29 @@ class InputOptions(SourceOptions):
 
     where: str | None = option("Input", "SQL", "Use only the features that pass this filter.")
     missing: tuple[str, ...] = option(
-        "Input", "VALUE", "A value that means missing, such as -9999. Repeatable.", (), "texts"
+        "Input",
+        "VALUE",
+        "A value that means missing, such as -9999, or FIELD=VALUE for one field. Repeatable.",
+        (),
+        "texts",
     )
     keep: tuple[str, ...] = option(
-        "Input", "VALUE", "A value that looks like a placeholder but is real.", (), "texts"
+        "Input",
+        "VALUE",
+        "A value that looks like a placeholder but is real. Repeatable.",
+        (),
+        "texts",
+    )
+    limits: str | None = option(
+        "Input",
+        "",
+        "Read values such as <0.5 and 250,000+ at their limit, or a lower limit as half of it.",
+        choices=("at", "half"),
+    )
+    label: str | None = option(
+        "Input",
+        "FIELD|none",
+        "What to call features in text and pages; none uses ids. Default: a plain name field.",
     )
     decimal: str | None = option(
         "Input",
@@ -52,8 +73,9 @@ class SpatialOptions(InputOptions):
     weights: Any = option(
         "Neighbours",
         "SCHEME",
-        "queen, rook, knn:K, band:DIST, idw:DIST, delaunay, or a .gal, .gwt or .swm file. "
-        "Default: queen for polygons that touch, otherwise knn:8.",
+        "queen, rook, knn:K, band:DIST, idw:DIST, delaunay, or a .gal, .gwt, .kwt, .swm or .dbf "
+        "file. Default: queen for polygons that touch, otherwise knn:8.",
+        names_files=True,
     )
     weights_id: str | None = option(
         "Neighbours", "FIELD", "The field that holds a weights file's ids.", kind="field"
@@ -88,6 +110,7 @@ class FormulaOptions(SpatialOptions):
         "Where to find a layer that the formula names, as in distance(NAME). Repeatable.",
         (),
         "pairs",
+        names_files=True,
     )
 
 
@@ -106,6 +129,7 @@ class PredictOptions(FormulaOptions):
         "Add to a measured layer a point (X,Y in its CRS) or a file's features. Repeatable.",
         (),
         "pairs",
+        names_files=True,
     )
     level: float = option("Inference", "PERCENT", "The intervals' coverage.", 95.0, "number")
 
@@ -204,8 +228,17 @@ class PageOptions(Options):
         "A backdrop to embed: a file, or another layer of the input file. Repeatable.",
         (),
         "layers",
+        names_files=True,
     )
-    basemap: bool = option(
-        "Map and report", "", "Start with the online basemap switched on.", False, "flag"
+    basemap: Any = option(
+        "Map and report",
+        "[NAME|URL]",
+        "Start with an online basemap on: OpenTopoMap, another xyzservices provider, or a tile "
+        "URL, which goes into the page with any key in it.",
+        False,
+        "flag_or_text",
+    )
+    basemap_attribution: str | None = option(
+        "Map and report", "TEXT", "The credit to show for a tile URL. Default: its host."
     )
     open: bool = option("Map and report", "", "Open the page in a browser.", False, "flag")

@@ -9,9 +9,20 @@ from geo_regress.errors import UsageError
 from geo_regress.notes import listing
 
 Kind = Literal[
-    "text", "field", "field_pair", "texts", "layers", "pairs", "integer", "number", "flag"
+    "text",
+    "flag_or_text",
+    "field",
+    "field_pair",
+    "texts",
+    "layers",
+    "pairs",
+    "integer",
+    "number",
+    "flag",
 ]
 Pairs = tuple[tuple[str, Any], ...]
+VERBATIM = "--%"
+"""Tells PowerShell to pass on the rest of a line as it is. cmd passes it to us, and we skip it."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,8 @@ class Option:
     help: str
     kind: Kind
     choices: tuple[str, ...]
+    names_files: bool
+    """Whether its values may be paths that are read."""
 
 
 def option(
@@ -32,8 +45,9 @@ def option(
     default: Any = None,
     kind: Kind = "text",
     choices: tuple[str, ...] = (),
+    names_files: bool = False,
 ) -> Any:
-    described = Option(section, metavar or "|".join(choices), help, kind, choices)
+    described = Option(section, metavar or "|".join(choices), help, kind, choices, names_files)
     return field(default=default, metadata={"option": described})
 
 
@@ -73,6 +87,15 @@ class Options:
             for member, value in values
             if type(value) is not type(member.default) or value != member.default
         }
+
+    def named_files(self) -> list[Any]:
+        """The values that may be paths to read."""
+        found: list[Any] = []
+        for member, described in self.declared():
+            if described.names_files:
+                value = getattr(self, member.name)
+                found += [place for _, place in value] if described.kind == "pairs" else [value]
+        return found
 
     def named_fields(self) -> list[str]:
         """The fields of the layer that these options name."""
@@ -116,12 +139,14 @@ def _pairs(name: str, described: Option, value: Any) -> Pairs:
     """From a mapping, or from texts such as "gdp=gdp_2030"."""
     if isinstance(value, Mapping):
         return tuple((str(key), each) for key, each in value.items())
-    pairs = []
+    pairs: list[tuple[str, Any]] = []
     for each in [value] if isinstance(value, str) else value:
         key, _, rest = (
             map(str.strip, each.partition("=")) if isinstance(each, str) else (each[0], "", each[1])
         )
         if not key or (isinstance(rest, str) and not rest):
             raise UsageError(f"{flag(name)} must be written as {described.metavar}, not '{each}'.")
+        if name != "add" and key in dict(pairs):
+            raise UsageError(f"{flag(name)} is given twice for {key}. Give it once.")
         pairs.append((key, rest))
     return tuple(pairs)

@@ -8,9 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any, Self
 
-from geo_regress.options import MODELS, flag
+from geo_regress.formula.syntax import bracketed
+from geo_regress.options import MODELS, VERBATIM, PageOptions, flag
 from geo_regress.outputs.terminal import WIDTH
 from geo_regress.result import Result
+
+# What PowerShell acts on within double quotes.
+_LIVE_IN_POWERSHELL = re.compile(r'[`\u201c-\u201e]|""|\$[\w{(?^$:]')
+PAGE_OPTIONS = [member.name for member, _ in PageOptions.declared()]
 
 
 @dataclass(frozen=True)
@@ -89,8 +94,14 @@ class Call:
         return lines
 
     def _shell_pieces(self) -> list[str]:
-        pieces = [f"geo-regress {self.command}", *map(_quote, self.arguments)]
-        for name, value in self.options.items():
+        arguments, options = self.arguments, self.options
+        if os.name == "nt":
+            arguments = [
+                _for_windows("formula", each) if "~" in str(each) else each for each in arguments
+            ]
+            options = {name: _for_windows(name, value) for name, value in options.items()}
+        pieces = [f"geo-regress {self.command}", *map(_quote, arguments)]
+        for name, value in options.items():
             if value is True:
                 pieces.append(flag(name))
             elif name == "xy":
@@ -99,11 +110,13 @@ class Call:
                 values = value if isinstance(value, tuple) else [value]
                 values = [_pair(*each) if isinstance(each, tuple) else each for each in values]
                 pieces += [f"{flag(name)} {_quote(each)}" for each in values]
+        if os.name == "nt" and any(_LIVE_IN_POWERSHELL.search(piece) for piece in pieces):
+            pieces[0] = f"geo-regress {VERBATIM} {self.command}"
         return pieces
 
     def _python_pieces(self) -> list[str]:
         # A page's options belong to `report`, not to the call.
-        options = {k: v for k, v in self.options.items() if k not in ("context", "basemap")}
+        options = {k: v for k, v in self.options.items() if k not in PAGE_OPTIONS}
         arguments = [
             *map(repr, self.arguments),
             *(f"{k}={_literal(k, v)}" for k, v in options.items()),
@@ -123,11 +136,26 @@ def _pair(name: str, value: Any) -> str:
     return f"{name}={value if isinstance(value, str | PurePath) else 'PATH'}"
 
 
+def _for_windows(name: str, value: Any) -> Any:
+    """With odd field names in [brackets], which neither cmd nor PowerShell alters."""
+    if isinstance(value, tuple):
+        return tuple(_for_windows(name, each) for each in value)
+    if not isinstance(value, str):
+        return value
+    if name in ("where", "set_where"):
+        quoted = r"""('(?:[^']|'')*')|"([^"\]]+)"(?!")|`([^`\]]+)`(?!`)"""
+        return re.sub(quoted, lambda match: match[1] or f"[{match[2] or match[3]}]", value)
+    return bracketed(value) if name in ("formula", "set", "force") else value
+
+
 def _quote(value: object) -> str:
     """In double quotes, which every shell knows, unless a POSIX shell would expand the text."""
     text = str(value)
+    if os.name == "nt":
+        if re.fullmatch(r"[\w.][\w./\\:=-]*|-[0-9]+", text, re.ASCII):
+            return text
+        # Backslashes are special only before a quotation mark.
+        return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", text).replace('"', '""') + '"'
     if shlex.quote(text) == text:
         return text
-    if os.name == "nt":
-        return '"' + text.replace('"', '""') + '"'
     return shlex.quote(text) if re.search(r'[$`"\\!]', text) else f'"{text}"'

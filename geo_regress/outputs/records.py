@@ -56,7 +56,11 @@ def columns_json(
         }
         for name, column in columns.items()
     ]
-    record = {"ids": ids.tolist(), "fields": fields, "qgis_style": style}
+    record = {
+        "ids": ids.tolist() if ids.dtype.kind == "i" and not ids.hasnans else plain(ids.tolist()),
+        "fields": fields,
+        "qgis_style": style,
+    }
     return json.dumps(record, allow_nan=False, default=str)
 
 

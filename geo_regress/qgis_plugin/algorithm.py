@@ -11,6 +11,7 @@ from typing import Any
 from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
+    QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingOutputNumber,
     QgsProcessingOutputString,
@@ -92,6 +93,9 @@ class Algorithm(QgsProcessingAlgorithm):
                 results["OUTPUT"] = self._write(columns, parameters, context, feedback)
         except CancelledError:
             return {}
+        except QgsProcessingException:
+            del self._job  # It keeps the input's file open, and no post-processing follows.
+            raise
         self._columns = columns if self._job.edited is not None else None
         for name, _, place in (*self._tool.figures, *self._tool.texts):
             results[name] = _at(record, place)

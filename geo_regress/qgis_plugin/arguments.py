@@ -53,7 +53,8 @@ class Values:
 
     def flags(self, option: Option) -> list[str]:
         """Nothing for an option that is at its default."""
-        if option.kind == "flag":
+        is_switch = isinstance(self._parameters.get(option.name), bool)
+        if option.kind == "flag" or (option.kind == "flag_or_text" and is_switch):
             return [option.flag] * self.is_on(option.name)
         if option.kind == "field_pair":
             pair = self.fields(option.name)

@@ -20,6 +20,7 @@ class Option:
     help: str
     kind: str
     choices: list[str]
+    names_files: bool
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class File:
     name: str
     flag: str
     help: str
-    suffix: str
+    suffixes: list[str]
 
 
 @dataclass(frozen=True)

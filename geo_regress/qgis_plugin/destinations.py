@@ -1,4 +1,4 @@
-"""Where QGIS will write, and the layers that it must not write over."""
+"""Where QGIS will write, and what it reads, as the engine names them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from qgis.core import (
     QgsDataSourceUri,
     QgsProcessingContext,
-    QgsProcessingException,
     QgsProcessingOutputLayerDefinition,
     QgsProperty,
     QgsVectorFileWriter,
@@ -27,16 +26,18 @@ class Destination(NamedTuple):
     def is_geopackage(self) -> bool:
         return self.file.suffix.lower() == ".gpkg"
 
-    def refuse_over(self, layers: list[QgsVectorLayer]) -> None:
-        for layer in layers:
-            own = file_of(layer)
-            if own is None or not self.file.is_file() or not own.samefile(self.file):
-                continue
-            if not self.table or self.table.casefold() == (table_of(layer) or "").casefold():
-                what = f"The table {self.table} of {self.file}" if self.table else self.file
-                raise QgsProcessingException(
-                    f"{what} is the input {layer.name()}, which would be lost. Choose another name."
-                )
+    def __str__(self) -> str:
+        return "#".join(filter(None, [str(self.file.absolute()), self.table]))
+
+
+def origins(layers: list[QgsVectorLayer]) -> list[str]:
+    """The files behind layers, which the engine may see only as copies."""
+    files = ((file_of(layer), layer) for layer in layers)
+    return [str(Destination(file, _table(layer))) for file, layer in files if file]
+
+
+def _table(layer: QgsVectorLayer) -> str:
+    return (table_of(layer) or "") if layer.providerType() == "ogr" else ""
 
 
 def output_text(value: Any, context: QgsProcessingContext) -> str:

@@ -15,9 +15,9 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from .arguments import Values, layer_name, positionals
+from .arguments import Values, layer_name, positionals, repeated
 from .declarations import Tool
-from .destinations import Destination, destination_of, output_text
+from .destinations import destination_of, origins, output_text
 from .inputs import Input, file_of, is_only_layer
 from .joining import check_editable
 
@@ -74,8 +74,9 @@ class Job:
             )
         paths = {file.name: values.destination(file.name) for file in tool.files}
         self.files = {name: path for name, path in paths.items() if path}
-        for target in (self.output, *(Destination(Path(path)) for path in self.files.values())):
-            target.refuse_over([*read, *measured])
+        self._flags += repeated("--also-reads", origins([*read, *measured]))
+        if self.output.file != Path() and not self.engine_writes:
+            self._flags += ["--also-writes", str(self.output)]
 
     def arguments(self, folder: Path, columns: Path, feedback: QgsProcessingFeedback) -> list[str]:
         """Layers that the engine cannot read as they are get copied into `folder`."""

@@ -113,7 +113,7 @@ def _file(file: File) -> Parameter:
     parameter = QgsProcessingParameterFileDestination(
         file.name,
         file.name.removeprefix("SAVE_").capitalize(),
-        f"{file.suffix[1:].upper()} files (*{file.suffix})",
+        ";;".join(f"{suffix[1:].upper()} files (*{suffix})" for suffix in file.suffixes),
         optional=True,
         createByDefault=file.name == "REPORT",
     )

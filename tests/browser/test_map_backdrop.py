@@ -1,5 +1,6 @@
 """Context layers, the land and the basemap. No request for a tile leaves the browser."""
 
+import re
 from base64 import b64decode
 
 import numpy as np
@@ -8,9 +9,10 @@ from pyproj import CRS
 from shapely import Point, box
 
 from geo_regress.outputs.map import Backdrop
+from geo_regress.outputs.map.basemap import choose_basemap
 from tests.outputs.map_results import AWKWARD, make_result, squares
 
-TILES = "https://server.arcgisonline.com/**"
+TILES = "https://*.tile.opentopomap.org/**"
 ONE_PIXEL = b64decode("R0lGODlhAQABAIAAAP///wAAACwAAAAAAQABAAACAkQBADs=")
 
 
@@ -47,7 +49,7 @@ def test_the_basemap_is_requested_only_while_it_is_on(open_map):
     page.locator(".gr-on-tiles").wait_for()
     zoom = round(page.evaluate("view.map.getZoom()"))
     assert {url.split("/")[-3] for url in requested} == {str(zoom)}
-    assert "Esri" in shown.text(".leaflet-control-attribution")
+    assert "OpenTopoMap" in shown.text(".leaflet-control-attribution")
     assert not page.is_visible(".gr-land")
 
     switch.click()
@@ -56,7 +58,9 @@ def test_the_basemap_is_requested_only_while_it_is_on(open_map):
 
 
 def test_a_basemap_that_starts_on_and_cannot_load_leaves_the_land(open_map):
-    shown = open_map(make_result(squares(5)), Backdrop(basemap=True), has_links=True)
+    shown = open_map(
+        make_result(squares(5)), Backdrop(basemap=choose_basemap(True)), has_links=True
+    )
     switch = shown.page.get_by_role("button", name="Online basemap")
     assert switch.get_attribute("aria-pressed") == "true"
     assert shown.page.locator(".leaflet-tile").count() > 0
@@ -64,5 +68,14 @@ def test_a_basemap_that_starts_on_and_cannot_load_leaves_the_land(open_map):
 
 
 def test_a_plane_has_no_basemap(open_map):
-    shown = open_map(make_result(squares(2), crs=None), Backdrop(basemap=True))
+    shown = open_map(make_result(squares(2), crs=None), Backdrop(basemap=choose_basemap(True)))
     assert shown.page.get_by_role("button", name="Online basemap").count() == 0
+
+
+def test_a_users_tiles_and_credit_stay_text(open_map):
+    credit = "<img src=x onerror=alert(1)> {{ 1+1 }} Acme"
+    basemap = choose_basemap("https://tiles.example.org/{z}/{x}/{y}.png?key=k1", credit)
+    shown = open_map(make_result(squares(5)), Backdrop(basemap=basemap), has_links=True)
+    assert credit in shown.text(".leaflet-control-attribution")
+    address = shown.page.locator(".leaflet-tile").first.get_attribute("src")
+    assert re.fullmatch(r"https://tiles.example.org/\d+/\d+/\d+.png\?key=k1", address)

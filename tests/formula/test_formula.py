@@ -110,7 +110,7 @@ def test_any_text_fits_or_is_refused(start, pieces):
         ("y ~ I(open('file', 'w'))", "cannot call 'open'"),
         ("y ~ a.__class__()", "cannot call"),
         ("y ~ {a}", "cannot have '{'"),
-        ("y ~ a[0]", "cannot have '['"),
+        ("y ~ a[0]", "cannot have '[0]'"),
         ("y ~ C(a, ref = print(1))", "should be written as"),
         ("y = a", "has no ~"),
         ("y ~ a +", "stops short"),

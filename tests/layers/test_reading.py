@@ -136,11 +136,12 @@ def undeclared(path):
     return path
 
 
-def test_an_undeclared_code_page_needs_encoding(tmp_path):
+def test_an_undeclared_code_page_is_found_and_named(tmp_path):
     path = undeclared(copy_case("shp_cp1252_sidecars", tmp_path))
-    with pytest.raises(DataError, match="--encoding"):
-        read(path)
-    assert read(path, encoding="cp1252").table.loc[0, "Ort"] == "Mühlwiese"
+    assert read(path).table.loc[0, "Ort"] == "Mühlwiese"
+    assert "read as cp1252" in said(read(path))
+    assert "encoding" not in said(read(path, encoding="cp1252"))
+    assert read(path, encoding="cp1251").table.loc[0, "Ort"] != "Mühlwiese"
     with pytest.raises(UsageError, match="--encoding"):
         read(path, encoding="klingon")
 
@@ -148,7 +149,8 @@ def test_an_undeclared_code_page_needs_encoding(tmp_path):
 def test_undeclared_utf8_reads_and_undecodable_names_do_not_stop_a_fit(tmp_path):
     path = undeclared(save(towns().rename(columns={"age": "Höhe"}), tmp_path / "a.shp"))
     assert read(path, ["Höhe"]).table["Höhe"].sum() == 60
-    path = undeclared(save(towns().assign(name="Köln"), tmp_path / "b.shp", encoding="cp1252"))
+    path = save(towns().assign(name=list("ÄÖÜßé")), tmp_path / "b.shp", encoding="cp1252")
+    path.with_suffix(".cpg").write_text("UTF-8")
     assert read(path, ["age"]).labels is None
 
 

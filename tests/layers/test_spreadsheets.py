@@ -57,17 +57,17 @@ def test_the_same_table_however_it_is_saved(text, csv_file, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "mark"), [(PLAIN, "."), (GERMAN, ","), ("a;b\n1,234;01.02.2024\n", None)]
+    ("text", "mark"), [(PLAIN, "."), (GERMAN, ","), ("a;b\n1,234;01.02.2024\n", "?")]
 )
 def test_the_decimal_mark(text, mark, csv_file):
     assert read(csv_file(text)).source.decimal == mark
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_other_encodings_are_named_by_the_user_and_kept(encoding, csv_file, tmp_path):
+def test_other_encodings_are_kept(encoding, csv_file, tmp_path):
     path = csv_file(PLAIN.replace("Ash", "Äsh"), encoding)
     with pytest.raises(DataError, match="--encoding"):
-        read(path)
+        read(path, encoding="utf-8")
     write_fields(read(path, encoding=encoding), results(3), tmp_path / "copy.csv")
     assert "Äsh,1.5,50.25,10,,no price\n" in (tmp_path / "copy.csv").read_text(encoding)
 

@@ -12,7 +12,14 @@ import pytest
 import shapely
 
 from geo_regress.errors import DataError, UsageError
-from geo_regress.layers import check_destination, check_file, open_source, replacing, write_fields
+from geo_regress.layers import (
+    check_destination,
+    check_file,
+    inputs_of,
+    open_source,
+    replacing,
+    write_fields,
+)
 from tests.layers.support import (
     IN_PLACE,
     OUTPUTS,
@@ -97,7 +104,7 @@ def test_the_input_is_never_an_output(editable, tmp_path):
             check_destination(source, output, overwrite=True)
     for part in source.parts()[:1]:
         with pytest.raises(DataError, match="is the input"):
-            check_file(part, overwrite=True, source=source)
+            check_file(part, inputs_of(source), overwrite=True)
 
 
 @pytest.mark.parametrize("suffix", OUTPUTS)
@@ -120,7 +127,7 @@ def test_impossible_outputs(tmp_path):
     with pytest.raises(UsageError, match="no file"):
         check_destination(source, None, overwrite=False)
     with pytest.raises(DataError, match="is a folder"):
-        check_file(tmp_path, overwrite=True)
+        check_file(tmp_path, (), overwrite=True)
     with pytest.raises(DataError, match="--xy"):
         check_destination(
             open_source(pd.DataFrame({"a": [1]})), tmp_path / "a.shp", overwrite=False
@@ -130,7 +137,10 @@ def test_impossible_outputs(tmp_path):
 def test_replacing_leaves_the_old_file_on_failure(tmp_path):
     path = tmp_path / "map.html"
     path.write_text("old")
-    with pytest.raises(DataError, match="disk is full"), replacing(path) as temporary:
+    with (
+        pytest.raises(DataError, match="disk is full"),
+        replacing(path, overwrite=True) as temporary,
+    ):
         temporary.write_text("half")
         raise OSError(28, "No space left on device")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("map.html", "old")]

@@ -87,7 +87,7 @@ def test_booleans(layer, spell):
 
 def test_one_stray_word_is_named(layer):
     stored = layer.assign(a=layer["a"].astype(str).mask(layer.index == 17, "closed"))
-    with pytest.raises(gr.DataError, match=r"'a'.*'closed' for feature 17.*--missing 'closed'"):
+    with pytest.raises(gr.DataError, match=r"'a'.*'closed' for feature 17.*--missing closed"):
         estimates(stored)
     close(estimates(stored, missing="closed"), estimates(layer.drop(17)))
 

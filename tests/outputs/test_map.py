@@ -38,7 +38,7 @@ def paths_of(*geometry):
 @pytest.mark.parametrize("geometry", [None, np.array([None, Polygon()])])
 def test_no_geometry_is_a_data_error(output, geometry):
     result = make_result([Point(0, 0)] * 2)
-    with pytest.raises(DataError, match="'stores' has no geometry"):
+    with pytest.raises(DataError, match="stores has no geometry"):
         output(replace(result, places=replace(result.places, geometry=geometry)))
 
 

@@ -25,7 +25,9 @@ def plugin_files() -> dict[str, bytes]:
 
 def write_zip(path: Path, overwrite: bool) -> None:
     with (
-        layers.replacing(check_output(None, path, ".zip", overwrite)) as temporary,
+        layers.replacing(
+            check_output((), path, ".zip", overwrite), overwrite=overwrite
+        ) as temporary,
         zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED) as archive,
     ):
         for name, content in plugin_files().items():

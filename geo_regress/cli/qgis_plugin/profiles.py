@@ -7,7 +7,7 @@ from pathlib import Path
 
 from geo_regress.cli.qgis_plugin.packaging import PACKAGE, plugin_files
 from geo_regress.errors import DataError
-from geo_regress.layers import files
+from geo_regress.layers import delivery, files
 
 _SERIES = ("QGIS3", "QGIS4")
 
@@ -30,13 +30,16 @@ def install(profile: Path) -> None:
     target = profile / "python" / "plugins" / PACKAGE
     with files.explained(target):
         target.parent.mkdir(parents=True, exist_ok=True)
-    with files.staging(target) as staged:
-        staged.mkdir()
-        for name, content in plugin_files().items():
-            (staged / name).write_bytes(content)
+
+    def swap(staged: Path) -> None:
         if target.exists():
             target.rename(staged.with_name("old"))
         staged.rename(target)
+
+    with delivery.staging(target, swap) as staged:
+        staged.mkdir()
+        for name, content in plugin_files().items():
+            (staged / name).write_bytes(content)
     _switch_on(profile)
 
 
@@ -67,7 +70,7 @@ def _switch_on(profile: Path) -> None:
         with files.explained(settings):
             settings.parent.mkdir(exist_ok=True)
             old = settings.read_bytes() if settings.exists() else b""
-        with files.replacing(settings) as temporary:
+        with delivery.replacing(settings, overwrite=True) as temporary:
             temporary.write_bytes(_enabled(old))
 
 

@@ -86,7 +86,12 @@ def tools() -> list[dict[str, Any]]:
 def _tool(kind: str, command: click.Command, *options: type[Options]) -> dict[str, Any]:
     taken = {parameter.name for parameter in command.params}
     files = [
-        {"name": name.upper(), "flag": flag(name), "help": help, "suffix": suffix}
+        {
+            "name": name.upper(),
+            "flag": flag(name),
+            "help": help,
+            "suffixes": [suffix] if isinstance(suffix, str) else suffix,
+        }
         for name, (help, suffix, _) in FILES.items()
         if name in taken
     ]

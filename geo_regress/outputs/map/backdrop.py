@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from pyproj import CRS
 
+from geo_regress.outputs.map.basemap import Basemap, choose_basemap
 from geo_regress.outputs.map.grid import Grid, on_grid
 from geo_regress.outputs.map.land import land_paths
 from geo_regress.outputs.map.paths import HOLE, Paths, flatten
@@ -26,8 +27,8 @@ class Backdrop:
 
     context: tuple[tuple[str, np.ndarray, CRS | None], ...] = ()
     """Each layer's name, shapely geometries and CRS. One with no CRS is taken as the map's."""
-    basemap: bool = False
-    """Whether the online basemap starts switched on."""
+    basemap: Basemap | None = None
+    """By default, one that the viewer can switch on."""
 
 
 NO_BACKDROP = Backdrop()
@@ -44,7 +45,8 @@ def backdrop_content(backdrop: Backdrop, grid: Grid, crs: CRS | None) -> dict[st
         paths = _projected(flatten(geometry), own_crs or crs, grid.crs)
         if paths and len((paths := _nearby(paths, grid, budget // _VERTICES_PER_PATH)).sizes):
             context.append({"name": name, "geometry": on_grid(paths, grid.crs, budget).content()})
-    return {"land": land, "context": context, "basemap": backdrop.basemap}
+    basemap = backdrop.basemap or choose_basemap()
+    return {"land": land, "context": context, "basemap": basemap.content()}
 
 
 def _projected(paths: Paths, crs: CRS | None, view: str) -> Paths | None:

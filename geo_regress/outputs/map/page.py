@@ -12,6 +12,7 @@ from geo_regress.outputs.map.assets import head_html, web_file
 from geo_regress.outputs.map.backdrop import NO_BACKDROP, Backdrop
 from geo_regress.outputs.map.content import map_content
 from geo_regress.outputs.map.packing import pack
+from geo_regress.outputs.sharing import selected_result
 from geo_regress.result import Result
 
 MOST_EXPLAINED = 250_000
@@ -65,11 +66,11 @@ class EmbeddedMap:
 
 def build_map(result: Result, backdrop: Backdrop = NO_BACKDROP) -> folium.Map:
     """The map of a Result, ready for more folium layers, markers and popups."""
+    result = selected_result(result)
     content = map_content(result, backdrop, explained=len(result.features) <= MOST_EXPLAINED)
     if content["geometry"] is None:
         raise DataError(
-            f"'{result.places.layer_name}' has no geometry to map. "
-            "If its coordinates are in two fields, name them with --xy."
+            f"{result.places.layer_name} has no geometry to map. {result.places.xy_advice}"
         )
     return _folium_map(content, ResultLayer(pack(content)))
 

@@ -15,10 +15,10 @@ from geo_regress.outputs.command import Call, Unwritten
 from geo_regress.outputs.report.intervals import IntervalChart, interval_chart
 from geo_regress.outputs.report.provenance import (
     versions,
-    without_folders,
 )
 from geo_regress.outputs.report.tables import MOST_ROWS, Table, table_of
 from geo_regress.outputs.report.templating import render
+from geo_regress.outputs.sharing import without_folders
 
 _NOTEBOOK_ROWS = 10
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from geo_regress.models.exploration import Findings
-from geo_regress.models.sample import FILTERED
 from geo_regress.outputs import exploration
 from geo_regress.outputs.map import Backdrop, Column, layer_content
 from geo_regress.outputs.map.backdrop import NO_BACKDROP
 from geo_regress.outputs.report import linking
-from geo_regress.outputs.report.provenance import explore_command, versions, without_folders
+from geo_regress.outputs.report.provenance import explore_command, versions
 from geo_regress.outputs.report.templating import minus, render
+from geo_regress.outputs.sharing import selected_findings, without_folders
 
 _BARS = 20
 _MOST_CORRELATED = 14
@@ -23,16 +23,13 @@ def exploration_page(
     found: Findings, backdrop: Backdrop = NO_BACKDROP, options: Mapping[str, Any] | None = None
 ) -> str:
     """One HTML page that makes no request. `options` are added to the command that it shows."""
-    found = without_folders(found, options or {})
+    found = without_folders(selected_findings(found), options or {})
     shared = _shared(found)
     fields = shared["fields"]
     # The map opens on the first, and a number says more than a category.
     mapped = sorted(fields, key=lambda field: field["type"] == "category")
     columns = {f"field:{field['name']}": _column(field, found) for field in mapped}
-    why_unused = pd.Series(pd.Categorical.from_codes(np.where(found.selected, -1, 0), [FILTERED]))
-    content = layer_content(
-        found.places, columns, backdrop, subtitle="Before the fit", why_unused=why_unused
-    )
+    content = layer_content(found.places, columns, backdrop, subtitle="Before the fit")
     clustered = [field for field in fields if field["pattern"] == "clustered"]
     return render(
         "explore.html",
@@ -46,7 +43,7 @@ def exploration_page(
 
 
 def exploration_notebook(found: Findings) -> str:
-    return render("explore-notebook.html", **_shared(without_folders(found, {})))
+    return render("explore-notebook.html", **_shared(without_folders(selected_findings(found), {})))
 
 
 def _shared(found: Findings) -> dict[str, Any]:

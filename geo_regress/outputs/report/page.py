@@ -15,11 +15,11 @@ from geo_regress.outputs.report.intervals import interval_chart
 from geo_regress.outputs.report.provenance import (
     predict_command,
     versions,
-    without_folders,
 )
 from geo_regress.outputs.report.rankings import furthest
 from geo_regress.outputs.report.tables import MOST_ROWS, Table, table_of
 from geo_regress.outputs.report.templating import STATUS_WORDS, render
+from geo_regress.outputs.sharing import selected_result, without_folders
 from geo_regress.outputs.summary import equation
 from geo_regress.outputs.terminal import cell, heading
 from geo_regress.result import Explanation, Result
@@ -57,7 +57,7 @@ def report_page(
     from geo_regress.outputs.report.charts import result_charts
     from geo_regress.outputs.report.linking import link
 
-    result = without_folders(result, options or {})
+    result = without_folders(selected_result(result), options or {})
     explanation = result.explanation() if result.explanation else None
     content = map_content(result, backdrop or NO_BACKDROP, explained=True)
     tables = _tables(result)
@@ -98,7 +98,7 @@ def report_page(
 
 def notebook_summary(result: Result) -> str:
     """A fragment of HTML with no script, whose styles reach nothing outside it."""
-    result = without_folders(result, {})
+    result = without_folders(selected_result(result), {})
     explanation = result.explanation() if result.explanation else None
     if forecast := Forecast.of(result):
         shown = [forecast.table(_NOTEBOOK_ROWS)]

@@ -46,7 +46,15 @@
  * @typedef {object} Backdrop
  * @property {Geometry | null} land
  * @property {{name: string, geometry: Geometry}[]} context
- * @property {boolean} basemap Whether the online basemap starts switched on.
+ * @property {Basemap} basemap
+ */
+
+/**
+ * @typedef {object} Basemap
+ * @property {string} url
+ * @property {L.TileLayerOptions} options
+ * @property {boolean} startsOn
+ * @property {boolean} muted Whether it is drawn in grey.
  */
 
 /**

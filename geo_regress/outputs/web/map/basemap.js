@@ -2,21 +2,15 @@
 
 import { iconButton } from "./controls.js";
 
-/** Esri's light grey canvas needs no key, and no Referer, which a saved page cannot send. */
-const TILES =
-  "https://server.arcgisonline.com/ArcGIS/rest/services/Canvas/World_Light_Gray_Base" +
-  "/MapServer/tile/{z}/{y}/{x}";
-const ATTRIBUTION = "Basemap © Esri, HERE, Garmin, © OpenStreetMap contributors";
-
 /**
  * The map's container has the class "gr-on-tiles" while tiles are on show, so a map with no
  * network keeps its own backdrop.
  * @param {L.Map} map
- * @param {boolean} startsOn
+ * @param {import("../types.js").Basemap} basemap
  * @param {AbortSignal} signal
  */
-export function basemapSwitch(map, startsOn, signal) {
-  const tiles = L.tileLayer(TILES, { attribution: ATTRIBUTION, maxNativeZoom: 16, maxZoom: 24 });
+export function basemapSwitch(map, { url, options, startsOn, muted }, signal) {
+  const tiles = L.tileLayer(url, { ...options, maxZoom: 24, className: muted ? "gr-muted" : "" });
   const { classList } = map.getContainer();
   const button = iconButton("basemap", "Online basemap", () => turn(!map.hasLayer(tiles)));
   /** @param {boolean} on */
