@@ -4,7 +4,7 @@ import codecs
 
 # Unicode, and the code pages in which Windows saves. Rarer ones would only win by chance.
 _CANDIDATES = (
-    *("utf-8", "utf-8-sig", "utf-16"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030"),
 )
 
@@ -19,7 +19,7 @@ def guess_encoding(data: bytes) -> str:
 
     words = data.translate(None, b"0123456789.")
     found = chardet.detect(words, max_bytes=len(words) or 1, include_encodings=_CANDIDATES)
-    return codecs.lookup(found["encoding"] or "utf-8").name
+    return codecs.lookup(found["encoding"] or "ascii").name.replace("ascii", "utf-8")
 
 
 def guess_in_words(encoding: str, name: str) -> str:

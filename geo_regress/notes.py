@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Collection, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 # The start of each long step is logged here at INFO; the command line shows it on a terminal.
@@ -16,6 +16,12 @@ class Note:
 
     message: str
     features: tuple[Hashable, ...] = ()
+    template: str | None = field(default=None, compare=False, repr=False)
+    """The message with {} where it names its features."""
+
+    @classmethod
+    def naming(cls, template: str, features: Collection[Hashable]) -> "Note":
+        return cls(template.format(name_features(features)), tuple(features), template)
 
     def __str__(self) -> str:
         return self.message

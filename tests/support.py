@@ -1,6 +1,9 @@
 """Data and shortcuts that many tests use."""
 
+import base64
 import json
+import re
+import zlib
 from functools import cache
 from pathlib import Path
 
@@ -44,6 +47,25 @@ def run_json(*arguments):
     done = run(*arguments, "--json")
     assert done.exit_code == 0, done.stderr
     return json.loads(done.stdout)
+
+
+def refusal(*arguments):
+    """The message of a command that must stop."""
+    done = run(*arguments)
+    assert done.exit_code in (1, 2) and not done.stdout, done.stdout
+    return done.stderr
+
+
+def estimates(record):
+    return [row["estimate"] for row in record["coefficients"]]
+
+
+def page_text(path):
+    """All the text of a page, with its packed data opened."""
+    text = path.read_text(encoding="utf-8")
+    packed = re.findall(r'<script type="text/plain"[^>]*>([^<]*)', text)
+    opened = (zlib.decompress(base64.b64decode(each), -15) for each in packed)
+    return text + "".join(each.decode(errors="replace") for each in opened)
 
 
 def made_up(geometry, crs="EPSG:32633", seed=0):

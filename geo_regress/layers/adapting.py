@@ -118,4 +118,6 @@ def _has_infinity(column: pa.ChunkedArray) -> bool:
 
 
 def _finer_than_milliseconds(times: pa.ChunkedArray) -> bool:
+    # With a zone, pyarrow would need a database of them, which Windows may lack.
+    times = times.cast(pa.timestamp(times.type.unit))
     return bool(_largest(pc.microsecond(times)) or _largest(pc.nanosecond(times)))

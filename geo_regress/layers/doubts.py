@@ -36,8 +36,8 @@ def refusal(doubts: Sequence[Doubt]) -> DataError:
         remedies.append("A plain --missing 0 applies to every field.")
     if "limit" in kinds:
         remedies.append(
-            "A limit is not a gap: dropping such features would cut off one tail and flatten the "
-            "slopes. Pass --limits at to use each limit itself, or --limits half to use half of a "
+            "A limit is not a gap: --missing would cut off one tail, and so flatten the slopes. "
+            "Pass --limits at to use each limit itself, or --limits half to use half of a "
             "lower limit. Both are approximate."
         )
     if terms := list(dict.fromkeys(doubt.category for doubt in doubts if doubt.category)):

@@ -19,7 +19,7 @@ from geo_regress.layers.files import ScratchFolder
 from geo_regress.layers.gdal import GdalSource
 from geo_regress.layers.geojson_repair import Repaired, is_feature, looks_regular, repair
 from geo_regress.layers.source import Additions, Contents, ReadOptions
-from geo_regress.notes import Note, count, name_features
+from geo_regress.notes import Note, count
 
 _DECODER = json.JSONDecoder(strict=False)
 _PUNCTUATION = re.compile(r"[\s,:]*")
@@ -112,10 +112,14 @@ class GeoJsonSource(JsonSource):
             entries = count(strays, "entry that is not a feature", "entries that are not features")
             notes.append(Note(f"Passed over {entries}."))
         if self._repaired and (damaged := len(self._repaired.damaged)):
-            is_all = damaged == len(lost)
-            which = name_features(lost) if is_all else count(damaged, "feature")
-            message = f"The geometry of {which} is not valid GeoJSON, and counts as missing."
-            notes.append(Note(message, tuple(lost) if is_all else ()))
+            message = "The geometry of {} is not valid GeoJSON, and counts as missing."
+            # GDAL may reorder features, so they can be named only by their having no shape.
+            is_known = damaged == len(lost)
+            notes.append(
+                Note.naming(message, lost)
+                if is_known
+                else Note(message.format(count(damaged, "feature")))
+            )
         return replace(contents, changes=(*contents.changes, *notes))
 
     def add_fields(self, additions: Additions, output: Path | None) -> list[Note]:

@@ -33,7 +33,9 @@ def looks_regular(data: bytes) -> bool:
     """A quick test, which a file that GDAL reads whole nearly always passes."""
     features = len(_FEATURE.findall(data))
     is_even = features == data.count(b'"geometry"') == data.count(b'"properties"')
-    return is_even and not _ODD_COORDINATES.search(data)
+    return (
+        is_even and data.count(b'"coordinates"') <= features and not _ODD_COORDINATES.search(data)
+    )
 
 
 def is_feature(entry: object) -> bool:

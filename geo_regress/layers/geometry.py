@@ -14,7 +14,7 @@ from pyproj import CRS
 from pyproj.exceptions import CRSError
 
 from geo_regress.errors import UsageError
-from geo_regress.notes import Note, name_features
+from geo_regress.notes import Note
 
 _TYPE_NAMES = {
     1: "Point",
@@ -75,8 +75,8 @@ def parse_wkb(wkb: pa.ChunkedArray, ids: pd.Index) -> tuple[np.ndarray, list[Not
             notes.append(Note("Curves were followed with short straight lines for the analysis."))
     damaged = ids[shapely.is_missing(geometry) & wkb.is_valid().to_numpy()]
     if len(damaged):
-        message = f"The geometry of {name_features(damaged)} cannot be read and counts as missing."
-        notes.append(Note(message, tuple(damaged)))
+        message = "The geometry of {} cannot be read and counts as missing."
+        notes.append(Note.naming(message, damaged))
     return geometry, notes
 
 

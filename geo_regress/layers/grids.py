@@ -115,9 +115,11 @@ def _title_rows(sample: Sequence[Row]) -> int:
 
 
 def _is_units(sample: Sequence[Row]) -> bool:
-    """Whether the first row has no number, and words above most columns of numbers."""
+    """Whether the first row is all dashes, or has words above most columns of numbers."""
     if len(sample) < 3 or any(map(_is_numeric, _filled(sample[0]))):
         return False
+    if all(re.fullmatch(r"\s*[-=–—]+\s*", str(cell)) for cell in _filled(sample[0])):
+        return True
     heads = [
         str(head).strip().lower()
         for head, *below in zip_longest(*sample, fillvalue="")

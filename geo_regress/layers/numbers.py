@@ -11,6 +11,8 @@ LOWER_LIMIT, UPPER_LIMIT = r"^(?:<=?|≤)\s*|-$", r"^(?:>=?|≥)\s*|\s*\+$"
 """The signs of <0.5 and 2,500-, and of >99 and 250,000+."""
 _DECORATION = r"^(?:[$€£¥]|US\$)\s*|\s*[%$€£¥]$"
 _GROUPING_SPACE = "[ \u00a0\u202f\u2009'’]"
+# The digits and signs of East Asian keyboards.
+_FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "0123456789+-.,%"}
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
 
 
@@ -57,6 +59,8 @@ def _parse(texts: pd.Series, decimal: str | None) -> pd.Series:
     plain = texts.str.fullmatch(rf"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}|")
     if decimal in (".", None) and (plain | texts.isna()).all():
         return _to_float(texts, plain & (texts != ""))
+    if not texts.str.isascii().all():
+        texts = texts.str.translate(_FULL_WIDTH)
     texts = (
         without_flags(texts).str.replace(r"^\((.*)\)$", r"-\1", regex=True).str.replace("−", "-")
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
 # GIS programs write the most negative float or double, often rounded, for a missing value.
 _MOST_NEGATIVE = (np.finfo(np.float32).min, np.finfo(np.float64).min)
@@ -14,6 +15,7 @@ _CODE = re.compile(
 # Grids and climate data fill their gaps with numbers such as 1e20, -1e30 and 9.97e36.
 _SMALLEST_FILL, _LARGEST_BESIDE_FILL = 9.9e19, 1e15
 _NINES = [1 - 10.0**digits for digits in range(3, 11)]
+_DERIVED_CORRELATION = 0.7
 _NEAREST = 10
 """How many distinct values show how closely a field's values lie at some place."""
 
@@ -71,7 +73,9 @@ def _lies_apart(code: float, times: int, others: np.ndarray) -> bool:
     gap = max(low - code, code - high)
     if gap > 2 * (high - low) or code < 0 <= low:
         return True
-    # A single 999 may be a price. Other codes are seldom met by chance, so a clear gap will do.
+    if code <= _NINES[0]:  # Such a value is met by chance only where others run right up to it.
+        return gap > -code / 100
+    # A single 999 may be a price. For other codes, a clear gap will do.
     nearest = np.unique(others if code < 0 else -others)[:_NEAREST]
     return (code < 0 or times >= 3) and gap > np.ptp(nearest)
 
@@ -115,11 +119,17 @@ def zeroed_together(columns: Mapping[str, np.ndarray]) -> list[str]:
     measured = [name for name, values in distinct.items() if len(values) >= _NEAREST]
     for group in groups.values():
         names = [name for name in group if name in measured]
+        if len(names) < 2 or any(distinct[name][:2].tolist() == [1, 2] for name in names):
+            continue  # A count of 0 takes its rates along.
         # Honest amounts run down to 0 in steps like their others.
         apart = sum(distinct[n][0] > np.ptp(distinct[n][:_NEAREST]) / 2 for n in names)
         rows = zeros[group[0]]
         is_every_field = all(zeros[name][rows].all() for name in measured)
         signs = apart + is_every_field + (len(names) >= 3 and rows.sum() >= 2)
-        if len(names) >= 2 and signs >= 2:
+        # An honest 0 also takes along the fields that were worked out from it.
+        likeness = (
+            pd.DataFrame({name: columns[name][~rows] for name in names}).corr().min(axis=None)
+        )
+        if signs >= 2 and (is_every_field or likeness < _DERIVED_CORRELATION):
             return names
     return []

@@ -1,6 +1,6 @@
 """From a source to a Layer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from geo_regress.layers.labels import label_candidates, telling_label
 from geo_regress.layers.layer import Layer
 from geo_regress.layers.names import resolve_field
 from geo_regress.layers.source import Source
-from geo_regress.notes import Note, name_features
+from geo_regress.notes import Note
 
 
 def read_layer(
@@ -54,10 +54,10 @@ def read_layer(
         geometry, ids = stored.copy(), table.index[failed]
         geometry[failed] = None
         message = (
-            f"No location for {name_features(ids)}: a point at (0, 0), far from the rest, is what "
+            "No location for {}: a point at (0, 0), far from the rest, is what "
             "failed geocoding leaves."
         )
-        notes.append(Note(message, tuple(ids)))
+        notes.append(Note.naming(message, ids))
     selected = condition.select(table) if condition else np.ones(len(table), dtype=bool)
     name = next(iter(names), None) if label else telling_label(names, table, geometry, selected)
     return Layer(
@@ -68,10 +68,19 @@ def read_layer(
         crs=crs,
         selected=selected,
         labels=None if name is None else _as_names(table[name]),
-        notes=(*source.notes, *notes),
+        notes=(*source.notes, *_about_selected(notes, table.index, selected)),
         source=source,
         where=where,
     )
+
+
+def _about_selected(notes: Sequence[Note], ids: pd.Index, selected: np.ndarray) -> Iterator[Note]:
+    """Notes reach pages, which must not name a feature that `where` excludes."""
+    for note in notes:
+        if note.template is None:
+            yield note
+        elif len(named := ids[selected & ids.isin(note.features)]):
+            yield Note.naming(note.template, named)
 
 
 def _as_names(values: pd.Series) -> pd.Series:

@@ -167,6 +167,9 @@ class ValueReader:
         if strays.any():
             bounds = texts.str.replace(f"{LOWER_LIMIT}|{UPPER_LIMIT}", "", regex=True)
             signed = strays & (bounds != texts)
+            # The Census writes one floor as 2,500-. Several such are an accountant's minus signs.
+            if (trailing := signed & texts.str.endswith("-")).sum() > 1:
+                signed &= ~trailing
             with_limits = (
                 parse_numbers(cells.where(filled).mask(signed, bounds), self.decimal)
                 if signed.any()
@@ -265,7 +268,7 @@ def _like_placeholders(values: pd.Series, codes: Mapping[str, float], others: np
     how = "oddly often among" if is_inside else "far from"
     return (
         f"The field '{values.name}' is {'; '.join(cases)}, {how} its other values "
-        f"({low:,.7g} to {high:,.7g}), like a placeholder."
+        f"({low:.7g} to {high:.7g}), like a placeholder."
     )
 
 

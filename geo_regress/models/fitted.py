@@ -19,6 +19,8 @@ from geo_regress.options import ModelOptions
 from geo_regress.result import Result
 from geo_regress.stats.quadratic import RatioTest
 
+_LARGEST = 1e150  # Its square is still finite.
+
 
 @dataclass(frozen=True, eq=False)
 class Target:
@@ -129,6 +131,6 @@ def saved_array(
     has_shape = values.ndim == len(shape) and all(
         wanted in (-1, found) for wanted, found in zip(shape, values.shape, strict=True)
     )
-    if not (has_shape and (np.isfinite(values) & (values >= least)).all()):
+    if not (has_shape and ((np.abs(values) < _LARGEST) & (values >= least)).all()):
         raise ValueError(f"its '{name}' does not suit its formula")
     return values

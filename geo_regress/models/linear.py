@@ -62,7 +62,8 @@ class LinearEstimator:
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], columns: int) -> Self:
-        df, variance = (float(saved_array(record, name, least=0)) for name in ("df", "variance"))
+        df = float(saved_array(record, "df", least=1))
+        variance = float(saved_array(record, "variance", least=0))
         coefficients = saved_array(record, "coefficients", columns)
         return cls(
             coefficients, saved_array(record, "covariance_root", columns, columns), df, variance

@@ -52,7 +52,7 @@ def id_field(source: Source, options: SpatialOptions) -> str | None:
         return None
     if options.weights_id is None and not matching(source.fields, key):
         raise DataError(
-            f"The weights file takes its ids from the field {key}, which {source.name} lacks. "
+            f"The weights file is keyed by {key}, and {source.name} has no such field. "
             "Name the field that holds those ids now with --weights-id, or make the weights again."
         )
     return layers.resolve_field(source, key)

@@ -15,7 +15,7 @@ from geo_regress.notes import Note, count
 from geo_regress.stats.local.cloud import spatial_order
 from geo_regress.stats.local.fit import LocalFit
 from geo_regress.stats.local.kernels import SHAPES, Kernel
-from geo_regress.stats.local.model import Basis, LocalModel, Solution
+from geo_regress.stats.local.model import Basis, LocalModel, SingularFit, Solution
 from geo_regress.stats.local.prediction import Forecast, forecast
 from geo_regress.stats.tails import critical_t
 
@@ -80,9 +80,15 @@ class LocalEstimator:
             )
         order = spatial_order(np.asarray(points))
         rows, points = np.asarray(rows)[order], np.asarray(points)[order]
-        found = forecast(
-            self.model, self.partials, self.shared, points, matrix[rows], self.df > 0, with_mean
-        )
+        try:
+            found = forecast(
+                self.model, self.partials, self.shared, points, matrix[rows], self.df > 0, with_mean
+            )
+        except (SingularFit, np.linalg.LinAlgError):
+            raise DataError(
+                "The model is damaged: its own features cannot be fitted at its bandwidth. "
+                "Fit and save it again."
+            ) from None
         remarks = {
             "The mean coefficients are used for {} with no place.": len(matrix) - len(rows),
             "The kernel was widened for {} with too few fitted neighbours.": found.widened,
@@ -125,7 +131,8 @@ class LocalEstimator:
         bandwidths = saved_array(
             record, "bandwidths", -1, least=kernel.is_adaptive is True or 1e-300
         )
-        if not (local and len(bandwidths) in (1, len(local))):
+        is_too_wide = kernel.is_adaptive and bandwidths.max(initial=0) > n
+        if is_too_wide or not (local and len(bandwidths) in (1, len(local))):
             raise ValueError("its bandwidths do not suit its formula")
         if not (kernel.shape in SHAPES and isinstance(kernel.is_adaptive, bool)):
             raise ValueError("its kernel is unknown")

@@ -138,7 +138,7 @@ class SavedModel:
             "codings": {name: _given(coding) for name, coding in self.codings.items()},
             "estimator": {"kind": self.estimator.kind, **self.estimator.record()},
         }
-        return {key: value for key, value in record.items() if value or key != "own_layers"}
+        return {key: value for key, value in record.items() if key != "own_layers" or value}
 
 
 def sample_digest(problem: Problem) -> str:
@@ -183,6 +183,10 @@ def read_model(path: Path) -> SavedModel:
 
 def _from_record(record: dict[str, Any], folder: Path) -> SavedModel:
     coefficients = pd.DataFrame(record["coefficients"]).set_index("term").astype(float)
+    if coefficients.index.inferred_type != "string" or coefficients.index.hasnans:
+        raise ValueError("a coefficient has no name")
+    if lacking := {"std_error", "p_value", "low_95", "high_95"} - set(coefficients):
+        raise KeyError(min(lacking))
     module, _, name = ESTIMATORS[record["estimator"]["kind"]].partition(":")
     formula = parse_formula(record["formula"])
     codings = {
@@ -195,7 +199,8 @@ def _from_record(record: dict[str, Any], folder: Path) -> SavedModel:
     }
     fields = {
         field: FieldUse(
-            bool(use.get("is_category")), *(use.get(end) for end in ("minimum", "maximum"))
+            bool(use.get("is_category")),
+            *(float(use[end]) if end in use else None for end in ("minimum", "maximum")),
         )
         for field, use in record["fields"].items()
     }
@@ -210,7 +215,7 @@ def _from_record(record: dict[str, Any], folder: Path) -> SavedModel:
         fields=fields,
         codings=codings,
         coefficients=coefficients,
-        statistics={key: value + 0 for key, value in record["statistics"].items()},
+        statistics={key: _number(value) for key, value in record["statistics"].items()},
         failed_checks=tuple(map(str, record["failed_checks"])),
         smearing=None if record["smearing"] is None else float(record["smearing"]),
         estimator=getattr(import_module(module), name).from_record(
@@ -225,11 +230,15 @@ def _from_record(record: dict[str, Any], folder: Path) -> SavedModel:
     _require_agreement(shown, model.estimator.estimates())
     if (model.smearing is None) != (Outcome.of(formula.response).log_base is None):
         raise ValueError("its smearing factor does not suit its response")
-    _ = (
-        model.model_options,
-        [float(end or 0) for use in fields.values() for end in (use.minimum, use.maximum)],
-    )
+    _ = model.model_options
     return model
+
+
+def _number(value: Any) -> float:
+    """A count stays whole."""
+    if not abs(value) < 1e300:
+        raise ValueError("one of its statistics is not finite")
+    return value + 0
 
 
 def _own_layers(record: Mapping[str, Any]) -> dict[str, bool]:

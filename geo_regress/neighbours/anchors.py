@@ -49,7 +49,7 @@ class Anchors:
     def from_record(cls, record: Mapping[str, Any]) -> Self:
         """Raises ValueError, TypeError or KeyError if the record is damaged."""
         points = np.array(record["points"], dtype=float)
-        if points.shape[1:] not in ((2,), (3,)) or not np.isfinite(points).all():
+        if points.shape[1:] not in ((2,), (3,)) or not (np.abs(points) < 1e150).all():
             raise ValueError("its points are not coordinates")
         if record["crs"] is None:
             return cls(Sites(points[:, :2], Ground()))

@@ -58,8 +58,10 @@ def given_weights(
 def to_graph(matrix: sparse.csr_array, ids: pd.Index) -> Any:
     from libpysal.graph import Graph
 
-    if ids.hasnans or ids.has_duplicates:
-        raise DataError("A Graph needs an id for each feature. Reset the frame's index first.")
+    if isinstance(ids, pd.MultiIndex) or ids.hasnans or ids.has_duplicates:
+        raise DataError(
+            "A Graph needs one plain id for each feature. Reset the frame's index first."
+        )
     return Graph.from_sparse(matrix, ids=list(ids))
 
 
@@ -109,7 +111,9 @@ def _without_key(
             f"The weights do not match the layer: they are for {links.size:,} features, and it has "
             f"{len(ours):,}. {_REMEDY}"
         )
-    for first in (None, 1, 0) if ours.is_unique else (1, 0):
+    # Where an island at either end leaves it open, files count from 1 more often than from 0.
+    firsts = (1, None) if ours.equals(pd.RangeIndex(len(ours)).astype("str")) else (None, 1, 0)
+    for first in firsts if ours.is_unique else (1, 0):
         ids = ours if first is None else pd.RangeIndex(first, first + len(ours)).astype("str")
         if (position := _by_id(theirs, ids, links.size, used)) is not None:
             readings.setdefault(position.tobytes(), (position, first))
@@ -118,7 +122,7 @@ def _without_key(
     if places is None:
         return next(iter(readings.values()))
     lengths = {key: _length(_among(links, at[used]), places) for key, (at, _) in readings.items()}
-    best = min(lengths, key=lengths.__getitem__)
+    best = next(key for key, length in lengths.items() if length <= 1.05 * min(lengths.values()))
     is_sparse = links.matrix.nnz < len(theirs) ** 2 / 4 and len(places) >= _FEWEST_TO_JUDGE
     if is_sparse and lengths[best] > _CHANCE_LENGTH:
         raise DataError(

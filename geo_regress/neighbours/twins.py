@@ -15,9 +15,11 @@ _SAMPLE = 500
 
 def find_twins(places: Placement, others: Placement) -> np.ndarray | None:
     """For each feature, the other with the same shape, or -1. None if hardly any has one."""
-    if np.array_equal(others.bounds[: len(places)], places.bounds):
-        return np.arange(len(places))
-    ours, theirs = _outlines(places), _outlines(others)
+    ours, theirs = (
+        _outlines(each, places.are_points and others.are_points) for each in (places, others)
+    )
+    if np.array_equal(theirs[: len(ours)], ours):
+        return np.arange(len(ours))
     tree, sample = tree_of(theirs), slice(None, None, len(places) // _SAMPLE + 1)
     # Features that lie close together, as in a field plot, must not pass for each other.
     extent = np.ptp(theirs[:, :2], axis=0).max()
@@ -34,9 +36,9 @@ def find_twins(places: Placement, others: Placement) -> np.ndarray | None:
     return match(slice(None)) if (match(sample) >= 0).any() else None
 
 
-def _outlines(places: Placement) -> np.ndarray:
+def _outlines(places: Placement, as_points: bool) -> np.ndarray:
     """Bounds and centroid, which tell apart even the two halves of a square."""
-    if places.are_points:
-        return np.tile(places.bounds[:, :2], 3)
+    if as_points:
+        return places.bounds[:, :2]
     centres = shapely.centroid(places.geometry)
     return np.column_stack([places.bounds, shapely.get_x(centres), shapely.get_y(centres)])

@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import re
+import struct
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -69,8 +70,7 @@ def read_weights(path: Path) -> Links:
     suffix, key = path.suffix.lower(), key_of(path)
     with _explained(path):
         if suffix == ".swm":
-            with _swm(path, "r") as file:
-                weights = file.read()
+            weights = _read_swm(path)
             return Links(
                 pd.Index(weights.id_order), sparse.csr_array(weights.sparse), weights.n, key
             )
@@ -96,11 +96,7 @@ def write_weights(links: Links, path: Path, layer_name: str) -> None:
     suffix, matrix, ids = path.suffix.lower(), links.matrix, links.ids.to_numpy()
     origins, ends = np.repeat(ids, np.diff(matrix.indptr)), ids[matrix.indices]
     if suffix == ".swm":
-        from libpysal.weights import WSP
-
-        with _swm(path, "w") as file:
-            file.varName = links.key
-            file.write(WSP(matrix, ids.tolist()).to_W(silence_warnings=True))
+        path.write_bytes(b"".join(_swm_records(links)))
     elif suffix == ".dbf":
         import pyogrio
 
@@ -193,17 +189,28 @@ def _table_fields(path: Path) -> list[str]:
     return [keys[-1], names["NID"], names["WEIGHT"]]
 
 
-@contextlib.contextmanager
-def _swm(path: Path, mode: str) -> Iterator[Any]:
+def _read_swm(path: Path) -> Any:
     import libpysal
 
     # libpysal prints and warns about islands, which are reported in the notes instead.
     with (
         warnings.catch_warnings(action="ignore"),
         contextlib.redirect_stdout(io.StringIO()),
-        contextlib.closing(libpysal.io.open(str(path), mode, "swm")) as file,
+        contextlib.closing(libpysal.io.open(str(path), "r", "swm")) as file,
     ):
-        yield file
+        return file.read()
+
+
+def _swm_records(links: Links) -> Iterator[bytes]:
+    """libpysal's writer gives an island a sum of weights, which no reader expects."""
+    ids, matrix = links.ids.to_numpy("<i4"), links.matrix
+    yield f"{links.key};Unknown\n".encode() + struct.pack("<2i", links.size, False)
+    for id_, start, end in zip(ids, matrix.indptr, matrix.indptr[1:], strict=False):
+        yield struct.pack("<2i", id_, end - start)
+        if end > start:
+            weights = matrix.data[start:end]
+            yield ids[matrix.indices[start:end]].tobytes()
+            yield np.append(weights, weights.sum()).astype("<f8").tobytes()
 
 
 @contextlib.contextmanager

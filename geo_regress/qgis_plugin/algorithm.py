@@ -136,6 +136,7 @@ class Algorithm(QgsProcessingAlgorithm):
         options = given.key_options() if self._job.output.is_geopackage else []
         is_shapefile = self._job.output.file.suffix.lower() == ".shp"
         fields = fit_for_shapefile(columns.fields) if is_shapefile else columns.fields
+        self._job.output.forget_cached_tables()
         sink, destination = self.parameterAsSink(
             parameters, "OUTPUT", context, fields, shape, crs, layerOptions=options
         )

@@ -26,6 +26,13 @@ class Destination(NamedTuple):
     def is_geopackage(self) -> bool:
         return self.file.suffix.lower() == ".gpkg"
 
+    def forget_cached_tables(self) -> None:
+        """QGIS would look for a new table among those that it found when it read the file."""
+        if self.table and self.file.is_file():
+            layer = QgsVectorLayer(str(self.file), "", "ogr")
+            if layer.isValid():
+                layer.dataProvider().reloadData()
+
     def __str__(self) -> str:
         return "#".join(filter(None, [str(self.file.absolute()), self.table]))
 

@@ -1,5 +1,4 @@
 import json
-import shlex
 import shutil
 import subprocess
 import sys
@@ -81,8 +80,10 @@ def test_the_classes_of_a_map_need_no_folium():
 )
 def test_the_next_command_runs(arguments):
     summary = run("ols", *arguments).stdout
-    suggestion = summary[summary.rindex("  geo-regress") :].replace("\\\n", "")
-    assert run(*shlex.split(suggestion)[1:]).exit_code == 0
+    suggestion = summary[summary.rindex("  geo-regress") :].strip().removeprefix("geo-regress")
+    line = f'"{sys.executable}" -m geo_regress{suggestion}'
+    done = subprocess.run(line, shell=True, capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_the_next_python_call_runs():

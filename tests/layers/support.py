@@ -5,7 +5,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import geopandas
@@ -84,6 +84,14 @@ def contents(folder):
 def sql(path, statement):
     with closing(sqlite3.connect(path, isolation_level=None)) as database:
         return database.execute(statement).fetchall()
+
+
+def symlink(link, target):
+    with suppress(OSError):
+        link.symlink_to(target)
+    if not link.is_symlink():
+        pytest.skip("Wine has no symbolic links, and Windows allows them only to some users.")
+    return link
 
 
 def _require(found, what):

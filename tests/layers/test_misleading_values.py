@@ -149,6 +149,7 @@ def test_a_placeholder_is_no_location():
     [
         TABLE.replace("price\n", "price\n,m,EUR\n"),
         TABLE.replace("price\n", "price\n,(m),\n"),
+        TABLE.replace("price\n", "price\n,-,-\n"),
         TABLE + "All 6 sites,24,210\n",
         TABLE + ",24,210\n",
         TABLE + "Total (6 sites),,210\n",

@@ -1,6 +1,7 @@
 """Opening sources, and what a Layer holds."""
 
 import json
+import os
 import struct
 import zipfile
 
@@ -92,7 +93,7 @@ def test_rubbish_gets_a_message(suffix, data, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", [*IN_PLACE, ".fgb"])
-@pytest.mark.parametrize("name", ["Größe 100% #1?", "wow! a;b"])
+@pytest.mark.parametrize("name", ["Größe 100% #1" + ("" if os.name == "nt" else "?"), "wow! a;b"])
 def test_odd_paths(name, suffix, tmp_path):
     save(towns(), tmp_path / f"plain{suffix}")
     folder = tmp_path / name

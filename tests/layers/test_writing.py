@@ -32,6 +32,7 @@ from tests.layers.support import (
     said,
     save,
     sql,
+    symlink,
     towns,
 )
 
@@ -88,17 +89,18 @@ def test_permissions_and_links_are_kept(editable, tmp_path):
     changed.chmod(0o640)
     link = tmp_path / "elsewhere" / f"link{editable.suffix}"
     link.parent.mkdir()
-    link.symlink_to(editable)
+    symlink(link, editable)
+    mode = changed.stat().st_mode
     add_results(link)
     assert link.is_symlink()
     assert "residual" in load(editable)
-    assert changed.stat().st_mode & 0o777 == 0o640
+    assert changed.stat().st_mode == mode
 
 
 def test_the_input_is_never_an_output(editable, tmp_path):
     source = open_source(editable)
     link = tmp_path / f"link{editable.suffix}"
-    link.symlink_to(editable)
+    link.hardlink_to(editable)
     for output in (editable, link, tmp_path / ".." / tmp_path.name / editable.name):
         with pytest.raises(DataError, match="--in-place"):
             check_destination(source, output, overwrite=True)

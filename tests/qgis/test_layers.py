@@ -162,9 +162,16 @@ def test_no_output_replaces_a_layer_that_is_read(qgis, frame, path, tmp_path):
         {"INPUT": path, "OUTPUT": in_file("Sites")},
         {"INPUT": path, "OUTPUT": stops, "DISTANCE_TO": [qgis.load(stops)]},
         {"INPUT": table, "COEFFICIENTS": table},
+        {"INPUT": path, "OUTPUT": stops, "WITH": f"stops={stops}"},
+        {"INPUT": path, "OUTPUT": stops, "CONTEXT": [qgis.load(stops)], "MAP": tmp_path / "m.html"},
     ):
         with pytest.raises(RefusedError, match="is the input"):
             qgis.run("ols", **given, **MODEL)
+    model = gr.ols(path, "y ~ distance(stops)", with_={"stops": stops}).save_model(
+        tmp_path / "m.json"
+    )
+    with pytest.raises(RefusedError, match="is the input stops"):
+        qgis.run("predict", INPUT=path, MODEL=model, OUTPUT=stops)
     assert qgis.run("ols", INPUT=path, OUTPUT=in_file("fit"), **MODEL)["layer"]
     assert list(gpd.list_layers(path)["name"]) == ["sites", "fit"]
 
