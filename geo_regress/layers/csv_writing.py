@@ -28,7 +28,7 @@ def write_rows(rows: Iterable[Sequence[str]], path: Path, dialect: Dialect) -> l
 
     def as_text(cell: str) -> str:
         nonlocal guarded
-        if not _FORMULA.match(cell) or _NUMBER_OR_DASH.fullmatch(cell):
+        if _NUMBER_OR_DASH.fullmatch(cell) or not _FORMULA.match(cell):
             return cell
         guarded += 1
         return "'" + cell
@@ -36,7 +36,9 @@ def write_rows(rows: Iterable[Sequence[str]], path: Path, dialect: Dialect) -> l
     with path.open("w", encoding=dialect.encoding, errors="replace", newline="") as file:
         # With both characters as its terminator, the writer quotes cells that hold either.
         writer = csv.writer(_LineEnds(file.write, dialect.line_end), delimiter=dialect.separator)
-        writer.writerows([as_text(cell) for cell in row] for row in rows)
+        writer.writerows(
+            [cell if cell[:1].isalnum() else as_text(cell) for cell in row] for row in rows
+        )
     if not guarded:
         return []
     return [

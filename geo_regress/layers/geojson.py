@@ -17,7 +17,13 @@ from geo_regress.errors import DataError
 from geo_regress.layers.delivery import replacing
 from geo_regress.layers.files import ScratchFolder
 from geo_regress.layers.gdal import GdalSource
-from geo_regress.layers.geojson_repair import Repaired, is_feature, looks_regular, repair
+from geo_regress.layers.geojson_repair import (
+    Repaired,
+    count_null_geometries,
+    is_feature,
+    looks_regular,
+    repair,
+)
 from geo_regress.layers.source import Additions, Contents, ReadOptions
 from geo_regress.notes import Note, count
 
@@ -106,7 +112,9 @@ class GeoJsonSource(JsonSource):
                 pc.fill_null(pc.binary_length(contents.wkb), 0).to_numpy() <= _EMPTY_WKB_BYTES
             ]
         if self._repaired is None and len(lost):
-            self._repaired = replace(repair(self.file.read_bytes()), text=None)
+            data = self.file.read_bytes()
+            if len(lost) > count_null_geometries(data):
+                self._repaired = replace(repair(data), text=None)
         notes = []
         if self._repaired and (strays := self._repaired.strays):
             entries = count(strays, "entry that is not a feature", "entries that are not features")

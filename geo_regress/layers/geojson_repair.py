@@ -32,10 +32,15 @@ class Repaired:
 def looks_regular(data: bytes) -> bool:
     """A quick test, which a file that GDAL reads whole nearly always passes."""
     features = len(_FEATURE.findall(data))
-    is_even = features == data.count(b'"geometry"') == data.count(b'"properties"')
+    has_crs = b'"crs"' in data  # It has properties too.
+    is_even = features == data.count(b'"geometry"') >= data.count(b'"properties"') - has_crs
     return (
         is_even and data.count(b'"coordinates"') <= features and not _ODD_COORDINATES.search(data)
     )
+
+
+def count_null_geometries(data: bytes) -> int:
+    return len(re.findall(rb'"geometry"\s*:\s*null', data))
 
 
 def is_feature(entry: object) -> bool:

@@ -136,7 +136,9 @@ def _subtotals(rows: Sequence[Row], records: Sequence[int], has_footer: bool) ->
     """A label such as "North Total" may name a feature, so it takes more than the label."""
     found, start = set(), 0
     # CDC WONDER marks each subtotal in a first column that is otherwise empty.
-    is_marked = all(not rows[n][0] or _TOTAL.fullmatch(str(rows[n][0])) for n in records)
+    is_marked = all(
+        not rows[n][0] or _TOTAL.fullmatch(str(rows[n][0])) for n in records[:SAMPLE_ROWS]
+    )
     for end, number in enumerate(records, 1):
         first = rows[number][0] or _filled(rows[number])[0]
         label = _SUBTOTAL.fullmatch(first.strip()) if isinstance(first, str) else None

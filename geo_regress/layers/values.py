@@ -146,9 +146,13 @@ class ValueReader:
         texts = cells.map(_spelled) if cells.dtype == object else cells
         texts = texts.astype("str")
         sizes = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
-        lowered = texts.str.lower()
-        blank = self._is_missing(texts)
-        filled = ~(blank | (is_blank(texts) & ~lowered.isin(BLANKS)))
+        # Most texts are plain numbers, which need none of the tests for words.
+        words = texts[~texts.str.fullmatch(r"-?[0-9]+[.,]?[0-9]*")]
+        blank = self._is_missing(texts if self.missing else words).reindex(
+            texts.index, fill_value=False
+        )
+        filled = ~blank
+        filled[words.index[is_blank(words) & ~words.str.lower().isin(BLANKS)]] = False
 
         def spread(values: pd.Series) -> pd.Series:
             spread = values.array.take(codes, allow_fill=True)
@@ -157,8 +161,9 @@ class ValueReader:
         def holders(distinct_rows: Any) -> pd.Index:
             return stored.index[np.isin(codes, distinct_rows)]
 
-        if lowered[filled if filled.any() else ~blank].isin(_TRUTHS).all():
-            return spread(lowered.mask(blank).map(_TRUTHS).astype("boolean"))
+        telling = texts[filled if filled.any() else ~blank]
+        if len(telling) <= len(words) and telling.str.lower().isin(_TRUTHS).all():
+            return spread(texts.str.lower().mask(blank).map(_TRUTHS).astype("boolean"))
         if role == "category" or (role == "auto" and _are_codes(texts[~blank])):
             return spread(self._categories(texts.mask(blank), sizes))
         numbers = parse_numbers(cells.where(filled), self.decimal)
@@ -183,15 +188,17 @@ class ValueReader:
                 self._doubt_words(texts[filled & dates.isna()], holders, "date", role)
                 return spread(self._days(dates, role))
             # Among many different numbers, a few words are marks such as Suppressed.
-            words = texts[strays & ~is_limit].str.replace(r"[0-9.,]+", "", regex=True)
-            if role == "auto" and numbers.count() <= words.nunique():
+            marks = texts[strays & ~is_limit].str.replace(r"[0-9.,]+", "", regex=True)
+            if role == "auto" and numbers.count() <= marks.nunique():
                 return spread(self._categories(texts.mask(blank), sizes))
             noun = "date or number" if role == "time" else noun
         self._doubt_words(texts[strays & ~is_limit], holders, noun, role)
         if is_limit.any():
             limits = self._at_limits(texts[is_limit], with_limits[is_limit], holders, role)
             numbers = with_limits.mask(is_limit, limits)
-        if len(flagged := texts[filled & numbers.notna() & texts.str.contains(FLAGGED)]):
+        if len(
+            flagged := words[words.str.contains(FLAGGED) & (filled & numbers.notna())[words.index]]
+        ):
             ids = holders(flagged.index)
             message = (
                 f"In {stored.name}, {count(len(ids), 'number')} had a flag, as in "
