@@ -68,13 +68,13 @@ def delivering(*, logs_notes: bool = True) -> Iterator[Delivery]:
 
 
 @contextmanager
-def staging(path: Path, install: Callable[[Path], None]) -> Iterator[Path]:
+def staging(path: Path, install: Callable[[Path], None], *, flushes: bool = True) -> Iterator[Path]:
     """A path to write aside. When the whole run has succeeded, `install` is called with it."""
     with delivering() as delivery, files.explained(path):
         staged = delivery.stage(path)
         yield staged
-        for part in filter(Path.is_file, staged.parent.iterdir()):
-            files.flush(part)
+        if staged.is_file() and flushes:
+            files.flush(staged)
         delivery.installs.append((path, lambda: install(staged)))
 
 

@@ -139,7 +139,9 @@ class ShapefileSource(DbaseSource):
 
 def staging(target: Path, *, overwrite: bool) -> AbstractContextManager[Path]:
     """A path at which to write a shapefile's parts aside."""
-    return delivery.staging(target, partial(_install, target=target, overwrite=overwrite))
+    return delivery.staging(
+        target, partial(_install, target=target, overwrite=overwrite), flushes=False
+    )
 
 
 def _install(staged: Path, target: Path, overwrite: bool) -> None:
@@ -168,6 +170,7 @@ def _install(staged: Path, target: Path, overwrite: bool) -> None:
     others = [extension for extension in changed if extension != last]
     leaving += [place(extension) for extension in others if extension in old]
     for extension in (*others, last):
+        files.flush(new[extension])  # Only now is it known which parts are needed.
         files.inherit_permissions(new[extension], place(extension))
     with (
         files.locked(data_parts(target) if overwrite else []),

@@ -27,7 +27,8 @@ def test_the_main_job_as_a_process(tmp_path):
     lines = done.stdout.splitlines()
     assert done.stderr == ""
     assert "\x1b" not in done.stdout
-    assert max(map(len, lines)) <= 80
+    # Windows' shells share no way to continue the next command's line.
+    assert max(map(len, lines[:-1] if sys.platform == "win32" else lines)) <= 80
     assert len(lines) <= 46
     written = gpd.read_file("fit.gpkg", layer="stores")
     theirs = smf.ols(STORES_FORMULA, written).fit()

@@ -75,7 +75,10 @@ def test_text_sent_to_a_file_is_utf8(tmp_path):
 
 def shells():
     yield pytest.param("cmd", marks=pytest.mark.skipif(os.name != "nt", reason="It needs Windows."))
-    found = shutil.which("powershell") or shutil.which("pwsh")
+    # Wine's own powershell does nothing.
+    found = (
+        None if "WINEPREFIX" in os.environ else shutil.which("powershell") or shutil.which("pwsh")
+    )
     yield pytest.param(
         found, id="PowerShell", marks=pytest.mark.skipif(not found, reason="It needs PowerShell.")
     )
