@@ -8,9 +8,10 @@ from geo_regress.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from geo_regress.api.choosing import Comparison, Search, compare, search
-    from geo_regress.api.exploring import Exploration, explore
+    from geo_regress.api.explore import Exploration, explore
+    from geo_regress.api.fields import fields
     from geo_regress.api.fit import Fit
-    from geo_regress.api.fitting import (
+    from geo_regress.api.models import (
         durbin,
         error,
         gwr,
@@ -23,8 +24,7 @@ if TYPE_CHECKING:
         slx,
         spatial,
     )
-    from geo_regress.api.inspection import fields
-    from geo_regress.api.predicting import Model, Prediction, load_model
+    from geo_regress.api.predict import Model, Prediction, load_model
 
 __all__ = [
     "Comparison",
@@ -54,20 +54,20 @@ __all__ = [
     "spatial",
 ]
 
-# The module of `api` that holds each name. The rest are the models, in `fitting`.
+# The module of `api` that holds each name. The rest are the models, in `models`.
 _MODULES = {
     **dict.fromkeys(("Comparison", "Search", "compare", "search"), "choosing"),
-    **dict.fromkeys(("Exploration", "explore"), "exploring"),
-    **dict.fromkeys(("Model", "Prediction", "load_model"), "predicting"),
+    **dict.fromkeys(("Exploration", "explore"), "explore"),
+    **dict.fromkeys(("Model", "Prediction", "load_model"), "predict"),
     "Fit": "fit",
-    "fields": "inspection",
+    "fields": "fields",
 }
 
 
 def __getattr__(name: str) -> Any:
     """Load each part of the API on first use: `--help` needs no numpy, and a fit no search."""
     if name in __all__:
-        return getattr(import_module(f"geo_regress.api.{_MODULES.get(name, 'fitting')}"), name)
+        return getattr(import_module(f"geo_regress.api.{_MODULES.get(name, 'models')}"), name)
     raise AttributeError(f"module 'geo_regress' has no attribute '{name}'")
 
 

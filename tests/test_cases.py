@@ -5,9 +5,9 @@ import pytest
 
 import geo_regress as gr
 from geo_regress.options import flag
-from tests.layers.preservation import assert_preserved, snapshot
-from tests.layers.support import CASES, IN_PLACE, copy_case, load
 from tests.support import close, neighbour_lists, run, run_json
+from tests.support.layers import CASES, IN_PLACE, copy_case, load
+from tests.support.preservation import assert_preserved, snapshot
 
 FITTING = [name for name, case in CASES.items() if "n_used" in case["expect"]]
 

@@ -33,7 +33,7 @@ jobs:
             geo-regress ols own.gpkg "$formula" --order-by opened -o fit.gpkg --map m.html --overwrite
           done
           geo-regress ols own.gpkg "$formula" --in-place
-      - run: python -m pytest -q -n auto --ignore tests/browser --ignore tests/qgis
+      - run: python -m pytest -q -n auto --ignore tests/outputs/web --ignore tests/qgis_plugin
 
   everything:
     runs-on: ubuntu-latest

@@ -10,17 +10,13 @@ from string import ascii_uppercase
 from typing import Any
 
 from geo_regress.api.fit import Fit
-from geo_regress.api.fitting import Job, fit_problem, read_formula
+from geo_regress.api.models import Job, fit_problem, read_formula
 from geo_regress.api.pages import FilePath, Page
 from geo_regress.errors import UsageError
 from geo_regress.formula import Formula, parse_formula
 from geo_regress.layers import Inputs, Source, inputs_of, user_path
-from geo_regress.models.comparison import Entry, SideBySide, compare_entries
-from geo_regress.models.glm_input import spelled_out
-from geo_regress.models.problem import open_data, prepare
-from geo_regress.models.related import run_inputs
+from geo_regress.models.glm.responses import spelled_out
 from geo_regress.models.saved import SavedModel, read_model, sample_digest
-from geo_regress.models.search import Ranking, search_subsets
 from geo_regress.notes import Note, listing, progress
 from geo_regress.options import (
     MODELS,
@@ -33,9 +29,13 @@ from geo_regress.options import (
 )
 from geo_regress.options.models import GlmOptions
 from geo_regress.options.search import LocatedCompareOptions
-from geo_regress.outputs.comparison import comparison_record, comparison_summary
-from geo_regress.outputs.search import search_record, search_summary
+from geo_regress.outputs.summaries.compare import comparison_record, comparison_summary
+from geo_regress.outputs.summaries.search import search_record, search_summary
 from geo_regress.parallel import running_on
+from geo_regress.problem.problem import open_data, prepare
+from geo_regress.problem.related import run_inputs
+from geo_regress.tasks.compare import Entry, SideBySide, compare_entries
+from geo_regress.tasks.search import Ranking, search_subsets
 
 _PREFIX = re.compile(r"\s*(\w+)\s*:(.*~.*)", re.DOTALL)
 

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from geo_regress import layers
-from geo_regress.api.outcome import LayerResult
+from geo_regress.api.layer_result import LayerResult
 from geo_regress.api.pages import FilePath, check_output
 from geo_regress.errors import DataError
-from geo_regress.models.fitted import Fitted
-from geo_regress.models.problem import Problem
+from geo_regress.models.protocols import Fitted
 from geo_regress.neighbours.exchange import to_graph
 from geo_regress.outputs import records
-from geo_regress.outputs.summary import summary
+from geo_regress.outputs.summaries.fit import summary
+from geo_regress.problem.problem import Problem
 
 if TYPE_CHECKING:
-    from geo_regress.api.predicting import Model, Prediction
+    from geo_regress.api.predict import Model, Prediction
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -50,7 +50,7 @@ class Fit(LayerResult):
 
     def to_model(self) -> "Model":
         """The fitted model apart from its layer, as `load_model` would return it."""
-        from geo_regress.api.predicting import Model
+        from geo_regress.api.predict import Model
         from geo_regress.models.saved import SavedModel
 
         frames = {
@@ -75,8 +75,8 @@ class Fit(LayerResult):
 
     def save_weights(self, path: FilePath, *, overwrite: bool = False) -> Path:
         """Save the neighbours as .gal or .gwt, or with `weights_id` as ArcGIS's .swm or .dbf."""
-        from geo_regress.models.linking import weights_to_save
         from geo_regress.neighbours.weight_files import SAVED_SUFFIXES, write_weights
+        from geo_regress.problem.links import weights_to_save
 
         path = check_output(self._inputs, path, SAVED_SUFFIXES, overwrite)
         problem = self._problem

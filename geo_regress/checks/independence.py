@@ -6,9 +6,9 @@ from geo_regress.checks.common import from_test, not_applicable
 from geo_regress.figures import SIGNIFICANCE, p_phrase
 from geo_regress.neighbours import Placement
 from geo_regress.result import Check
-from geo_regress.stats.quadratic import RatioTest
-from geo_regress.stats.serial import DurbinWatson
-from geo_regress.stats.spatial import SpatialDependence
+from geo_regress.stats.dependence.durbin_watson import DurbinWatson
+from geo_regress.stats.dependence.moran import SpatialDependence
+from geo_regress.stats.dependence.quadratic import RatioTest
 
 SPACE, TIME = "Spatial pattern", "Time pattern"
 NO_GEOMETRY = "Not tested: the features have no geometry."

@@ -12,8 +12,8 @@ from geo_regress.figures import SIGNIFICANCE, figure
 from geo_regress.formula import Design
 from geo_regress.notes import listing
 from geo_regress.result import Check
-from geo_regress.stats import diagnostics
-from geo_regress.stats.least_squares import LeastSquares
+from geo_regress.stats.linear import diagnostics
+from geo_regress.stats.linear.least_squares import LeastSquares
 from geo_regress.stats.tails import critical_t, two_sided_t
 
 NO_RESIDUALS = "A perfect fit leaves no residuals to test."

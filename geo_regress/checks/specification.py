@@ -14,8 +14,8 @@ from geo_regress.formula.terms import fields_of
 from geo_regress.formula.variables import Numbers
 from geo_regress.notes import count, listing
 from geo_regress.result import Check
-from geo_regress.stats import diagnostics
-from geo_regress.stats.least_squares import LeastSquares
+from geo_regress.stats.linear import diagnostics
+from geo_regress.stats.linear.least_squares import LeastSquares
 
 VIF_WARNING, VIF_FAILURE = 7.5, 10
 

@@ -11,9 +11,9 @@ from geo_regress import __version__
 from geo_regress.cli.compare import compare
 from geo_regress.cli.explore import explore
 from geo_regress.cli.fields import fields
-from geo_regress.cli.model import model_command
+from geo_regress.cli.fit import model_command
+from geo_regress.cli.plugin_installer import qgis_plugin
 from geo_regress.cli.predict import predict
-from geo_regress.cli.qgis_plugin import qgis_plugin
 from geo_regress.cli.search import search
 from geo_regress.options import MODELS, VERBATIM
 

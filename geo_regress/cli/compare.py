@@ -29,6 +29,6 @@ the command that should fit it, as in "lag: sales ~ income"."""
 def compare(models: tuple[str, ...], **values: Any) -> str:
     """Set formulas or saved models side by side, and rank them."""
     from geo_regress.api.choosing import CompareJob
-    from geo_regress.outputs.comparison import comparison_summary
+    from geo_regress.outputs.summaries.compare import comparison_summary
 
     return finish(CompareJob.plan(models, take(values, CompareOptions)), comparison_summary, values)

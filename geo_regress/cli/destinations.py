@@ -10,7 +10,7 @@ from geo_regress.notes import Note, listing
 from geo_regress.options import PageOptions, WriteOptions, flag
 
 if TYPE_CHECKING:
-    from geo_regress.api.outcome import LayerResult
+    from geo_regress.api.layer_result import LayerResult
     from geo_regress.layers import Inputs, Source, Written
 
 # For each flag that saves a file: its help, the file's suffix, and the result's method.
@@ -84,7 +84,7 @@ class Destinations:
         """Refuse, before the work, what saving would refuse."""
         from geo_regress import layers
         from geo_regress.api.pages import Page, check_output
-        from geo_regress.layers.guarding import refuse_over_input, refuse_repeats
+        from geo_regress.layers.writing.guarding import refuse_over_input, refuse_repeats
 
         if source is not None and "context" in self.page:
             page = Page.plan(source, self.where, self.page)

@@ -34,8 +34,8 @@ from geo_regress.options import PageOptions, SpatialOptions
 )
 def explore(path: str, fields: tuple[str, ...], **values: Any) -> str:
     """Describe fields, and their patterns, before a fit."""
-    from geo_regress.api.exploring import Survey
-    from geo_regress.outputs.exploration import exploration_summary
+    from geo_regress.api.explore import Survey
+    from geo_regress.outputs.summaries.explore import exploration_summary
 
     destinations = Destinations(values)
     survey = Survey.plan(path, fields, take(values, SpatialOptions))

@@ -15,9 +15,9 @@ from geo_regress.options import SourceOptions
 )
 def fields(path: str, as_json: bool, **options: Any) -> str:
     """List a file's layers and fields, with type, nulls and range."""
-    from geo_regress.api.inspection import describe
-    from geo_regress.outputs.inventory import inventory
+    from geo_regress.api.fields import describe
     from geo_regress.outputs.records import to_json
+    from geo_regress.outputs.summaries.fields import inventory
 
     described = describe(path, **options)
     return (

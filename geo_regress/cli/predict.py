@@ -32,8 +32,8 @@ Examples:
 )
 def predict(path: str, inputs: tuple[str, ...], **values: Any) -> str:
     """Apply a saved model to a layer or values, or ask what if."""
-    from geo_regress.api.predicting import load_model
-    from geo_regress.outputs.prediction import prediction_record, prediction_summary
+    from geo_regress.api.predict import load_model
+    from geo_regress.outputs.summaries.predict import prediction_record, prediction_summary
 
     destinations, model = Destinations(values), load_model(path)
     source, options = model.plan(_data(inputs), take(values, PredictOptions))

@@ -30,8 +30,8 @@ _FIRST = ("Search", "Criteria")
 def search(path: str, formula: str | None, **values: Any) -> str:
     """Try every subset of some terms, and recommend a model."""
     from geo_regress.api.choosing import SearchJob
-    from geo_regress.api.fitting import read_formula
-    from geo_regress.outputs.search import search_summary
+    from geo_regress.api.models import read_formula
+    from geo_regress.outputs.summaries.search import search_summary
 
     candidates = read_formula(formula, values["y"], values["x"])
     job = SearchJob.plan(path, candidates, take(values, SearchOptions))

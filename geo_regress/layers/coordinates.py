@@ -11,11 +11,11 @@ import shapely
 from pyproj import CRS
 
 from geo_regress.errors import DataError
-from geo_regress.layers.blanks import is_blank
 from geo_regress.layers.geometry import stored_crs
 from geo_regress.layers.names import fold, resolve_field
-from geo_regress.layers.placeholders import find_placeholders, is_most_negative, spell
 from geo_regress.layers.source import Source
+from geo_regress.layers.values.blanks import is_blank
+from geo_regress.layers.values.placeholders import find_placeholders, is_most_negative, spell
 from geo_regress.notes import Note, name_features
 
 _DEGREES = r"([ _]?\(?(dd|deg|degrees|°|wgs ?84)\)?)?"
@@ -133,7 +133,7 @@ def _from_coordinates(source: Source, table: pd.DataFrame, x_name: str, y_name: 
 def _coordinate(column: pd.Series, decimal: str | None) -> np.ndarray:
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy(float, na_value=np.nan)
-    from geo_regress.layers.numbers import parse_numbers
+    from geo_regress.layers.values.numbers import parse_numbers
 
     numbers = parse_numbers(column, decimal).to_numpy(float)
     _refuse_unread(column, np.isnan(numbers), "a coordinate")

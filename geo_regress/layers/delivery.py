@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from geo_regress.errors import DataError
-from geo_regress.layers import files
+from geo_regress.layers import atomic
 from geo_regress.layers.source import Source
 from geo_regress.notes import Note, listing
 
@@ -30,7 +30,7 @@ class Delivery:
 
     def stage(self, path: Path) -> Path:
         """A path with the same name in a hidden folder on the same disk."""
-        self.folders.append(files.hidden_folder_beside(path))
+        self.folders.append(atomic.hidden_folder_beside(path))
         return self.folders[-1] / path.name
 
 
@@ -45,14 +45,14 @@ def delivering(*, logs_notes: bool = True) -> Iterator[Delivery]:
     try:
         yield delivery
         for path, install in delivery.installs:
-            with files.explained(path):
+            with atomic.explained(path):
                 install()
             written.append(path)
     except DataError as error:
         if written:
             unwritten = [path for path, _ in delivery.installs[len(written) :]]
             account = f"Written: {listing(written, 99)}. Not written: {listing(unwritten, 99)}."
-        elif isinstance(error, files.HalfWrittenError):
+        elif isinstance(error, atomic.HalfWrittenError):
             raise
         else:
             account = "Nothing was changed."
@@ -70,11 +70,11 @@ def delivering(*, logs_notes: bool = True) -> Iterator[Delivery]:
 @contextmanager
 def staging(path: Path, install: Callable[[Path], None], *, flushes: bool = True) -> Iterator[Path]:
     """A path to write aside. When the whole run has succeeded, `install` is called with it."""
-    with delivering() as delivery, files.explained(path):
+    with delivering() as delivery, atomic.explained(path):
         staged = delivery.stage(path)
         yield staged
         if staged.is_file() and flushes:
-            files.flush(staged)
+            atomic.flush(staged)
         delivery.installs.append((path, lambda: install(staged)))
 
 
@@ -83,10 +83,10 @@ def replacing(path: Path, *, overwrite: bool, made_from: Source | None = None) -
     """`staging` for one file. What it is `made_from` must stay as it is until the last moment."""
 
     def install(staged: Path) -> None:
-        with files.locked([path] if overwrite else []):
+        with atomic.locked([path] if overwrite else []):
             if made_from is not None:
                 made_from.require_untouched()
-            files.move_into_place(staged, path, overwrite=overwrite)
+            atomic.move_into_place(staged, path, overwrite=overwrite)
 
     with staging(path, install) as staged:
         yield staged

@@ -6,12 +6,12 @@ import pandas as pd
 import shapely
 
 from geo_regress.errors import DataError
-from geo_regress.layers.blanks import is_blank
 from geo_regress.layers.layer import Layer
 from geo_regress.layers.names import matching
 from geo_regress.layers.opening import Data, open_layers
 from geo_regress.layers.reading import read_layer
 from geo_regress.layers.source import ReadOptions
+from geo_regress.layers.values.blanks import is_blank
 
 _PLAIN_WORDS = {
     "integer": "integer",
@@ -94,7 +94,7 @@ def _summarise(column: pd.Series, decimal: str | None) -> tuple[str, int, int, o
 
 
 def _as_numbers(texts: pd.Series, decimal: str | None) -> pd.Series | None:
-    from geo_regress.layers.numbers import parse_numbers
+    from geo_regress.layers.values.numbers import parse_numbers
 
     try:
         numbers = parse_numbers(texts, decimal)

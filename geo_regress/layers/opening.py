@@ -12,10 +12,10 @@ from typing import TypeAlias
 import pandas as pd
 
 from geo_regress.errors import DataError, UsageError
-from geo_regress.layers import archives, gdal, geopackage, shapefile, styles
-from geo_regress.layers.files import user_path
-from geo_regress.layers.frames import FrameSource
-from geo_regress.layers.geojson import GeoJsonSource, JsonSource
+from geo_regress.layers.atomic import user_path
+from geo_regress.layers.formats import archives, gdal, geopackage, shapefile, styles
+from geo_regress.layers.formats.frames import FrameSource
+from geo_regress.layers.formats.geojson import GeoJsonSource, JsonSource
 from geo_regress.layers.geometry import given_crs
 from geo_regress.layers.names import free_name, matching
 from geo_regress.layers.source import EmptySourceError, ReadOptions, Source
@@ -161,18 +161,18 @@ def _layers_in(path: Path, options: ReadOptions) -> Openers:
         return each(geopackage.GeoPackageSource, geopackage.readable_layers(path))
     # The rarer formats' readers are imported only when needed, to keep the start quick.
     if suffix in _PARQUET:
-        from geo_regress.layers.parquet import ParquetSource
+        from geo_regress.layers.formats.parquet import ParquetSource
 
         return each(ParquetSource, [path.stem])
     if suffix in _DELIMITED:
-        from geo_regress.layers.delimited import DelimitedSource
+        from geo_regress.layers.formats.delimited import DelimitedSource
 
         return each(DelimitedSource, [path.stem])
     if suffix in (".zip", ".shz"):
         return _layers_in_archive(path, options)
     archives.check_unzipped_size(path)
     if suffix in _WORKBOOKS:
-        from geo_regress.layers import workbooks
+        from geo_regress.layers.formats import workbooks
 
         return each(workbooks.SheetSource, workbooks.sheet_names(path))
     if suffix == ".vrt" and _REMOTE_IN_VRT.search(path.read_bytes()):

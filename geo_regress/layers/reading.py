@@ -15,13 +15,13 @@ from geo_regress.layers.coordinates import (
     xy_advice,
     xy_pair,
 )
-from geo_regress.layers.filtering import Condition
-from geo_regress.layers.gdal import UndecodableTextError
+from geo_regress.layers.formats.gdal import UndecodableTextError
 from geo_regress.layers.geometry import earthbound, given_crs
 from geo_regress.layers.labels import label_candidates, telling_label
 from geo_regress.layers.layer import Layer
 from geo_regress.layers.names import resolve_field
 from geo_regress.layers.source import Source
+from geo_regress.layers.where import Condition
 from geo_regress.notes import Note
 
 

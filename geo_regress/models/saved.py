@@ -17,20 +17,20 @@ from geo_regress.errors import DataError, GeoRegressError
 from geo_regress.formula import Formula, parse_formula, replay
 from geo_regress.formula.terms import label
 from geo_regress.formula.variables import Coding
-from geo_regress.models.coefficients import neighbour_terms
-from geo_regress.models.effects import Outcome
-from geo_regress.models.fitted import Estimator, Fitted
-from geo_regress.models.linking import NOT_SAVED
-from geo_regress.models.problem import Problem
+from geo_regress.models.protocols import Estimator, Fitted
+from geo_regress.models.shared.coefficients import neighbour_terms
+from geo_regress.models.shared.effects import Outcome
 from geo_regress.options import MODELS, ModelOptions
+from geo_regress.problem.links import NOT_SAVED
+from geo_regress.problem.problem import Problem
 from geo_regress.version import __version__
 
 FORMAT, VERSION = "geo-regress model", 1
 ESTIMATORS = {
-    "local": "geo_regress.models.local_estimator:LocalEstimator",
-    "glm": "geo_regress.models.glm_estimator:GlmEstimator",
-    "linear": "geo_regress.models.linear:LinearEstimator",
-    "spatial": "geo_regress.models.spatial_estimator:SpatialEstimator",
+    "local": "geo_regress.models.gwr.estimator:LocalEstimator",
+    "glm": "geo_regress.models.glm.estimator:GlmEstimator",
+    "linear": "geo_regress.models.shared.linear_estimator:LinearEstimator",
+    "spatial": "geo_regress.models.autoregressive.estimator:SpatialEstimator",
 }
 # These say how to read the fitted file, and mean nothing for another.
 _OF_ONE_FILE = ("layer", "xy", "crs", "encoding", "where", "decimal", "dates", "with_", "validate")

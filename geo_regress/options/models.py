@@ -165,51 +165,53 @@ class Model:
 MODELS = {
     model.name: model
     for model in [
-        Model("ols", "Fit ordinary or weighted least squares.", OlsOptions, "ols:fit_ols"),
+        Model("ols", "Fit ordinary or weighted least squares.", OlsOptions, "ols.fit:fit_ols"),
         Model(
             "spatial",
             "Choose among ols, slx, lag, error and durbin, and say why.",
             LocatedOptions,
-            "spatial_choice:fit_spatial",
+            "autoregressive.choice:fit_spatial",
         ),
         Model(
             "lag",
             "Fit a model where the response spills over to neighbours.",
             DependenceOptions,
-            "spatial:fit_lag",
+            "autoregressive.fit:fit_lag",
         ),
         Model(
             "error",
             "Fit a model where neighbours share an unmeasured cause.",
             DependenceOptions,
-            "spatial:fit_error",
+            "autoregressive.fit:fit_error",
         ),
         Model(
             "durbin",
             "Fit a model where response and predictors both spill over.",
             DependenceOptions,
-            "spatial:fit_durbin",
+            "autoregressive.fit:fit_durbin",
         ),
         Model(
             "slx",
             "Fit least squares with the neighbours' predictors too.",
             SlxOptions,
-            "spatial:fit_slx",
+            "autoregressive.fit:fit_slx",
         ),
         Model(
             "sarar",
             "Fit a model with both spillover and shared errors.",
             LocatedOptions,
-            "spatial:fit_sarar",
+            "autoregressive.fit:fit_sarar",
         ),
-        Model("poisson", "Fit counts, or rates of events.", PoissonOptions, "glm:fit_poisson"),
-        Model("logistic", "Fit a yes/no response.", LogisticOptions, "glm:fit_logistic"),
-        Model("gwr", "Fit effects that change from place to place.", LocalOptions, "local:fit_gwr"),
+        Model("poisson", "Fit counts, or rates of events.", PoissonOptions, "glm.fit:fit_poisson"),
+        Model("logistic", "Fit a yes/no response.", LogisticOptions, "glm.fit:fit_logistic"),
+        Model(
+            "gwr", "Fit effects that change from place to place.", LocalOptions, "gwr.fit:fit_gwr"
+        ),
         Model(
             "mgwr",
             "Fit effects that each change at their own scale.",
             LocalOptions,
-            "local:fit_mgwr",
+            "gwr.fit:fit_mgwr",
         ),
     ]
 }

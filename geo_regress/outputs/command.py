@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from geo_regress.formula.syntax import bracketed
 from geo_regress.options import MODELS, VERBATIM, PageOptions, flag
-from geo_regress.outputs.terminal import WIDTH
+from geo_regress.outputs.summaries.terminal import WIDTH
 from geo_regress.result import Result
 
 # What PowerShell acts on within double quotes.

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 import shapely
 
-from geo_regress.layers.geopackage import quoted
+from geo_regress.layers.formats.geopackage import quoted
 from geo_regress.notes import printable
 from geo_regress.outputs import palette
 from geo_regress.outputs.palette import Symbol

@@ -11,10 +11,10 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 import pandas as pd
 
-from geo_regress.models.exploration import Findings
 from geo_regress.notes import Note, count
 from geo_regress.options import PageOptions, PredictOptions
 from geo_regress.result import Explanation, Places, Result
+from geo_regress.tasks.explore import Findings
 
 _PATH_OPTIONS = {
     member.name

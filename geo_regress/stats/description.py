@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from geo_regress.stats.diagnostics import normality
+from geo_regress.stats.linear.diagnostics import normality
 from geo_regress.stats.tails import two_sided_normal
 
 _SKEWED = 1.0

@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from geo_regress.api.fitting import Job
-from geo_regress.models.glm_estimate import GlmEstimate
-from geo_regress.models.problem import prepare
+from geo_regress.api.models import Job
+from geo_regress.models.glm.estimate import GlmEstimate
 from geo_regress.parallel import one_thread
-from geo_regress.stats.families import FAMILIES
+from geo_regress.problem.problem import prepare
+from geo_regress.stats.glm.families import FAMILIES
 from tests.benchmarks import layers
 from tests.benchmarks.harness import Race, call, job
 

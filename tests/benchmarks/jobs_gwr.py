@@ -7,16 +7,16 @@ import geopandas as gpd
 import numpy as np
 import shapely
 
-from geo_regress.api.fitting import Job
-from geo_regress.models.local_setup import Setup
-from geo_regress.models.problem import prepare
+from geo_regress.api.models import Job
+from geo_regress.models.gwr.setup import Setup
 from geo_regress.parallel import one_thread
-from geo_regress.stats import goodness
-from geo_regress.stats.local import inference
-from geo_regress.stats.local.fit import LocalFit
+from geo_regress.problem.problem import prepare
+from geo_regress.stats.gwr import inference
+from geo_regress.stats.gwr.fit import LocalFit
+from geo_regress.stats.linear import goodness
 from tests.benchmarks import layers
 from tests.benchmarks.harness import Alone, Race, call, command, cores, job
-from tests.models.local_support import planted
+from tests.support.gwr import planted
 
 FORMULA = "y ~ a + b + c"
 

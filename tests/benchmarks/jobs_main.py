@@ -8,7 +8,7 @@ import numpy as np
 
 import geo_regress as gr
 from geo_regress.neighbours import Placement, Scheme
-from geo_regress.stats.local_moran import local_moran
+from geo_regress.stats.dependence.local_moran import local_moran
 from tests.benchmarks import layers
 from tests.benchmarks.harness import Race, call, command, job, script
 

@@ -12,7 +12,7 @@ from geo_regress.outputs import palette
 from geo_regress.outputs.map.assets import head_html
 from tests.benchmarks import layers
 from tests.benchmarks.harness import Race, Run, call, job
-from tests.browser.offline import launch_chromium, open_offline
+from tests.support.offline import launch_chromium, open_offline
 
 TOOLTIP = ["y", "estimated", "residual", "std_resid"]
 SMOOTH_FRAME_SECONDS = 1 / 30

@@ -9,8 +9,8 @@ import pandas as pd
 import geo_regress as gr
 from geo_regress.neighbours import Placement
 from geo_regress.neighbours.schemes import bartlett_kernel
-from geo_regress.stats import covariance
-from geo_regress.stats.least_squares import solve
+from geo_regress.stats.linear import covariance
+from geo_regress.stats.linear.least_squares import solve
 from tests.benchmarks import layers
 from tests.benchmarks.harness import Race, call, job
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.benchmarks import layers
 from tests.benchmarks.harness import Race, Run, command, job
-from tests.qgis.driver import running_qgis
+from tests.support.qgis_driver import running_qgis
 
 
 def plugin(qgis, path, in_memory, output):

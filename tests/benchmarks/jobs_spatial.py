@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from geo_regress.api.fitting import Job
-from geo_regress.models import spatial_forms as forms
-from geo_regress.models.impacts import Impacts
-from geo_regress.models.problem import prepare
+from geo_regress.api.models import Job
+from geo_regress.models.autoregressive import estimate as forms
+from geo_regress.models.autoregressive.impacts import Impacts
 from geo_regress.neighbours.exchange import to_graph
 from geo_regress.parallel import one_thread
+from geo_regress.problem.problem import prepare
 from tests.benchmarks import layers
 from tests.benchmarks.harness import Alone, Race, Run, call, command, job, script
 

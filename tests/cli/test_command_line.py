@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import geopandas as gpd
 import numpy as np
@@ -59,9 +60,11 @@ def modules_loaded(*arguments):
 
 def test_a_plain_fit_loads_only_what_it_needs(tmp_path):
     loaded = modules_loaded("ols", STORES, "sales ~ income", "-o", tmp_path / "fit.gpkg")
-    assert "geo_regress.models.ols" in loaded
-    models = ("search", "comparison", "exploration", "prediction", "saved", "glm", "glm_input")
-    assert not loaded & {f"geo_regress.models.{name}" for name in models}
+    assert "geo_regress.models.ols.fit" in loaded
+    others = ["tasks.search", "tasks.compare", "tasks.explore", "tasks.predict", "models.saved"]
+    others += ["models.glm", "models.autoregressive", "models.gwr", "layers.formats.parquet"]
+    assert all(find_spec(f"geo_regress.{name}") for name in others)
+    assert not loaded & {f"geo_regress.{name}" for name in others}
     assert not loaded & {"geo_regress.outputs.map", "geo_regress.outputs.report"}
     assert not loaded & {"folium", "jinja2", "libpysal", "scipy.stats"}
 

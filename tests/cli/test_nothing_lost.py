@@ -11,9 +11,10 @@ import geopandas as gpd
 import pytest
 
 import geo_regress as gr
-from geo_regress.layers import files, geopackage
-from tests.layers.support import OUTPUTS, contents, load, sql, symlink
+from geo_regress.layers import atomic
+from geo_regress.layers.formats import geopackage
 from tests.support import refusal, run, scattered
+from tests.support.layers import OUTPUTS, contents, load, sql, symlink
 
 MEASURED = "y ~ a + distance(t)"
 
@@ -113,7 +114,7 @@ def test_the_layer_waits_for_every_other_output(layer, folder, monkeypatch):
 
     scattered(40).to_file(layer)
     before = contents(folder)
-    monkeypatch.setattr("geo_regress.layers.csv_writing.write_rows", fill_the_disk)
+    monkeypatch.setattr("geo_regress.layers.formats.csv_writing.write_rows", fill_the_disk)
     message = refusal(
         "ols", layer, "y ~ a", "--in-place", "--map", "m.html", "--diagnostics", "d.csv"
     )
@@ -127,8 +128,8 @@ def test_a_late_failure_says_what_was_written(monkeypatch):
             raise PermissionError(errno.EACCES, "Access is denied")
         real(staged, path, overwrite=overwrite)
 
-    real = files.move_into_place
-    monkeypatch.setattr(files, "move_into_place", move)
+    real = atomic.move_into_place
+    monkeypatch.setattr(atomic, "move_into_place", move)
     message = refusal(
         "ols", "s.gpkg", "y ~ a", "--in-place", "--map", "m.html", "--diagnostics", "d.csv"
     )
@@ -142,7 +143,7 @@ def test_a_run_that_finishes_first_keeps_its_result(output, has_links, folder, m
     """The other run starts and ends after this one's last check."""
 
     def overtaken(path):
-        monkeypatch.setattr(files, "flush", real)
+        monkeypatch.setattr(atomic, "flush", real)
         first = contextvars.Context().run(run, "ols", "s.gpkg", "y ~ b", *output.split())
         assert first.exit_code == 0
         theirs.update(contents(folder))
@@ -150,8 +151,8 @@ def test_a_run_that_finishes_first_keeps_its_result(output, has_links, folder, m
     def no_links(*_):
         raise OSError(errno.EPERM, "Operation not permitted")
 
-    real, theirs = files.flush, {}
-    monkeypatch.setattr(files, "flush", overtaken)
+    real, theirs = atomic.flush, {}
+    monkeypatch.setattr(atomic, "flush", overtaken)
     if not has_links:
         monkeypatch.setattr(Path, "hardlink_to", no_links)
     assert "exists. Add --overwrite" in refusal("ols", "s.gpkg", "y ~ a", *output.split())
@@ -177,8 +178,8 @@ def test_a_shapefile_is_put_back_whichever_rename_fails(rows, folder, monkeypatc
 
         with monkeypatch.context() as patch:
             patch.setattr(os, "rename", failing(os.rename))
-            patch.setattr(files, "_move_unless_taken", failing(files._move_unless_taken))
-            patch.setattr(files, "inherit_permissions", lambda *_: None)
+            patch.setattr(atomic, "_move_unless_taken", failing(atomic._move_unless_taken))
+            patch.setattr(atomic, "inherit_permissions", lambda *_: None)
             patch.setattr(os, "replace", failing(os.replace))
             try:
                 fit.write("fit.shp", overwrite=True)

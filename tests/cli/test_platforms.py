@@ -14,10 +14,11 @@ import pytest
 
 import geo_regress as gr
 from geo_regress.formula import parse_formula
-from geo_regress.layers import files, geopackage, shapefile
+from geo_regress.layers import atomic
+from geo_regress.layers.formats import geopackage, shapefile
 from geo_regress.outputs import command
-from tests.layers.support import IN_PLACE, load, save
 from tests.support import ROOT, close, estimates, scattered
+from tests.support.layers import IN_PLACE, load, save
 
 ODD = {"a": "Clay %", "b": "x[1] `b`"}
 
@@ -52,10 +53,10 @@ def test_a_folder_that_lists_decomposed_names(tmp_path, monkeypatch):
 def test_windows_folders(tmp_path, monkeypatch):
     modes = []
     tmp_path.chmod(0o555)
-    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(atomic, "sys", SimpleNamespace(platform="win32"))
     monkeypatch.setattr(Path, "mkdir", lambda _, mode: modes.append(mode))
-    files.require_writable(tmp_path / "fit.gpkg")
-    files.hidden_folder_beside(tmp_path / "fit.gpkg")
+    atomic.require_writable(tmp_path / "fit.gpkg")
+    atomic.hidden_folder_beside(tmp_path / "fit.gpkg")
     tmp_path.chmod(0o700)
     assert modes == [0o777]
 

@@ -14,17 +14,9 @@ import pytest
 import shapely
 
 from geo_regress.errors import DataError, UsageError
-from geo_regress.layers import archives, describe_layers, open_source, resolve_field, to_frame
-from tests.layers.support import (
-    IN_PLACE,
-    add_results,
-    copy_case,
-    read,
-    results,
-    said,
-    save,
-    towns,
-)
+from geo_regress.layers import describe_layers, open_source, resolve_field, to_frame
+from geo_regress.layers.formats import archives
+from tests.support.layers import IN_PLACE, add_results, copy_case, read, results, said, save, towns
 
 pytestmark = pytest.mark.filterwarnings("error")
 

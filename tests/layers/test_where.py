@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from geo_regress.errors import DataError, UsageError
-from tests.layers.support import copy_case, read
+from tests.support.layers import copy_case, read
 
 TABLE = pd.DataFrame(
     {

@@ -9,7 +9,7 @@ import pandas as pd
 
 from geo_regress.figures import rounded
 from geo_regress.outputs.report.answer import weight_of_terms
-from geo_regress.outputs.report.linking import (
+from geo_regress.outputs.report.linked_views import (
     MOST_IN_MATRIX,
     Chart,
     Plot,

@@ -6,19 +6,18 @@ from typing import Any
 
 import pandas as pd
 
-from geo_regress.models.comparison import SideBySide
-from geo_regress.models.search import MOST_PASSING, Ranking
 from geo_regress.notes import listing
-from geo_regress.outputs import comparison, search
-from geo_regress.outputs.choosing import Sheet
 from geo_regress.outputs.command import Call, Unwritten
 from geo_regress.outputs.report.intervals import IntervalChart, interval_chart
-from geo_regress.outputs.report.provenance import (
-    versions,
-)
+from geo_regress.outputs.report.provenance import versions
 from geo_regress.outputs.report.tables import MOST_ROWS, Table, table_of
 from geo_regress.outputs.report.templating import render
 from geo_regress.outputs.sharing import without_folders
+from geo_regress.outputs.summaries import compare as comparison
+from geo_regress.outputs.summaries import search
+from geo_regress.outputs.summaries.sheets import Sheet
+from geo_regress.tasks.compare import SideBySide
+from geo_regress.tasks.search import MOST_PASSING, Ranking
 
 _NOTEBOOK_ROWS = 10
 

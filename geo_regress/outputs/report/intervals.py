@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from geo_regress.figures import figure
-from geo_regress.models.coefficients import LEVELS
+from geo_regress.models.shared.coefficients import LEVELS
 from geo_regress.outputs.report.axis import Axis
 
 MOST_TERMS = 20

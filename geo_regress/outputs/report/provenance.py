@@ -4,9 +4,9 @@ import platform
 from dataclasses import replace
 from importlib.metadata import version
 
-from geo_regress.models.exploration import Findings
 from geo_regress.outputs.command import Call, Unwritten
 from geo_regress.result import Result
+from geo_regress.tasks.explore import Findings
 
 _LIBRARIES = ("geo-regress", "numpy", "scipy", "pandas", "shapely", "pyproj", "pyogrio")
 

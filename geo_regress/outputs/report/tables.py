@@ -12,7 +12,7 @@ import pandas as pd
 
 from geo_regress.figures import rounded
 from geo_regress.outputs.report.axis import Axis
-from geo_regress.outputs.terminal import frame_rows, heading
+from geo_regress.outputs.summaries.terminal import frame_rows, heading
 
 MOST_ROWS = 1000
 _DESCRIPTIONS = {

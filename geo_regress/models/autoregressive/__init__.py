@@ -1,0 +1,1 @@
+"""Models in which neighbours affect each other: lag, error, Durbin, SLX and SARAR."""

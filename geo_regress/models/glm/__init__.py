@@ -1,0 +1,1 @@
+"""Models of counts and of yes/no values."""

@@ -1,0 +1,1 @@
+"""Models whose effects change from place to place: GWR and MGWR."""

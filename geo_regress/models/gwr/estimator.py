@@ -1,0 +1,149 @@
+"""A local model's estimates anywhere: each term's kernel is laid over the new place."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from geo_regress.errors import DataError
+from geo_regress.models.gwr.setup import Setup, cloud_of
+from geo_regress.models.protocols import Change, Target, saved_array, with_bounds
+from geo_regress.neighbours.anchors import Anchors
+from geo_regress.neighbours.sites import Sites
+from geo_regress.notes import Note, count
+from geo_regress.stats.gwr.cloud import spatial_order
+from geo_regress.stats.gwr.fit import LocalFit
+from geo_regress.stats.gwr.kernels import SHAPES, Kernel
+from geo_regress.stats.gwr.model import Basis, LocalModel, SingularFit, Solution
+from geo_regress.stats.gwr.prediction import Forecast, forecast
+from geo_regress.stats.tails import critical_t
+
+
+@dataclass(frozen=True, eq=False)
+class LocalEstimator:
+    kind: ClassVar[str] = "local"
+
+    anchors: Anchors
+    """In the model's order."""
+    model: LocalModel
+    partials: np.ndarray
+    """For each smoother, the response less all other terms."""
+    shared: np.ndarray
+    """The working coefficients of the global columns."""
+    typical: np.ndarray
+    """The mean coefficients, for a feature with no place."""
+    typical_root: np.ndarray
+    """R, where R'R × `variance` is their covariance at an unknown place."""
+    variance: float
+    df: float
+    """0 for an estimator that gives no bounds."""
+
+    @classmethod
+    def without_bounds(cls, setup: Setup, model: LocalModel, solution: Solution) -> Self:
+        partials = np.hstack([solution.partial(model.basis, group) for group in model.basis.groups])
+        anchors = Anchors(Sites(model.cloud.points, setup.sites.ground))
+        typical = model.basis.coefficients(solution).mean(axis=0)
+        root = np.zeros((0, len(typical)))
+        return cls(anchors, model, partials, solution.shared[:, 0], typical, root, 0, 0)
+
+    @classmethod
+    def of(cls, setup: Setup, fit: LocalFit) -> Self:
+        bare = cls.without_bounds(setup, fit.selection.model, fit.solution)
+        between = (fit.coefficients - bare.typical) / (len(fit.residuals) * fit.variance) ** 0.5
+        root = np.asarray(np.linalg.qr(np.vstack([between, fit.inference.mean_root.T]), mode="r"))
+        return replace(bare, typical_root=root, variance=fit.variance, df=fit.df)
+
+    def predict(self, target: Target, level: float) -> dict[str, np.ndarray]:
+        found = self._forecast(target, target.predictors.matrix)
+        estimated = found.values + target.predictors.offset
+        if not self.df:
+            return {"estimated": estimated}
+        uncertainty = self.variance * found.variances
+        return with_bounds(estimated, uncertainty, self.variance, critical_t(level, self.df))
+
+    def change(self, before: Target, after: Target, level: float) -> Change:
+        found = self._forecast(after, after.predictors.matrix - before.predictors.matrix, True)
+        each = found.values + after.predictors.offset - before.predictors.offset
+        margins = self._margin(level, found.variances)
+        return Change.within(each, margins, self._margin(level, found.variance_of_mean))
+
+    def _margin(self, level: float, variances: Any) -> Any:
+        return critical_t(level, self.df) * np.sqrt(self.variance * variances)
+
+    def _forecast(self, target: Target, matrix: np.ndarray, with_mean: bool = False) -> Forecast:
+        rows, points = self.anchors.locate(target.places) if target.places else ((), ())
+        if not len(rows):
+            raise DataError(
+                "A local model needs to know where each feature is, and none here has a place. "
+                f"{target.layer.xy_advice}"
+            )
+        order = spatial_order(np.asarray(points))
+        rows, points = np.asarray(rows)[order], np.asarray(points)[order]
+        try:
+            found = forecast(
+                self.model, self.partials, self.shared, points, matrix[rows], self.df > 0, with_mean
+            )
+        except (SingularFit, np.linalg.LinAlgError):
+            raise DataError(
+                "The model is damaged: its own features cannot be fitted at its bandwidth. "
+                "Fit and save it again."
+            ) from None
+        remarks = {
+            "The mean coefficients are used for {} with no place.": len(matrix) - len(rows),
+            "The kernel was widened for {} with too few fitted neighbours.": found.widened,
+        }
+        for message, features in remarks.items():
+            if features:
+                target.reader.notes.append(Note(message.format(count(features, "feature"))))
+        values = matrix @ self.typical
+        variances = np.sum((matrix @ self.typical_root.T) ** 2, axis=1)
+        # The errors of features with no place may all go the same way.
+        total = len(rows) * found.variance_of_mean**0.5 + np.delete(variances**0.5, rows).sum()
+        values[rows], variances[rows] = found.values, found.variances
+        return Forecast(values, variances, (total / len(matrix)) ** 2, found.widened)
+
+    def estimates(self) -> np.ndarray:
+        return np.r_[self.typical, 0, 0]
+
+    def record(self) -> dict[str, Any]:
+        model = self.model
+        return {
+            "kernel": model.kernel.shape,
+            "is_adaptive": model.kernel.is_adaptive,
+            "bandwidths": list(model.bandwidths),
+            "local_columns": list(model.basis.local),
+            "shared": self.shared,
+            "typical": self.typical,
+            "typical_root": self.typical_root,
+            "variance": self.variance,
+            "df": self.df,
+            "anchors": self.anchors.record(),
+            "matrix": model.basis.matrix,
+            "partials": self.partials,
+        }
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any], columns: int) -> Self:
+        anchors = Anchors.from_record(record["anchors"])
+        n, kernel = len(anchors.sites), Kernel(record["kernel"], record["is_adaptive"])
+        local: Sequence[int] = sorted({range(columns)[j] for j in record["local_columns"]})
+        bandwidths = saved_array(
+            record, "bandwidths", -1, least=kernel.is_adaptive is True or 1e-300
+        )
+        is_too_wide = kernel.is_adaptive and bandwidths.max(initial=0) > n
+        if is_too_wide or not (local and len(bandwidths) in (1, len(local))):
+            raise ValueError("its bandwidths do not suit its formula")
+        if not (kernel.shape in SHAPES and isinstance(kernel.is_adaptive, bool)):
+            raise ValueError("its kernel is unknown")
+        basis = Basis(saved_array(record, "matrix", n, columns), local, len(bandwidths) == 1)
+        return cls(
+            anchors,
+            LocalModel(cloud_of(anchors.sites, np.arange(n)), basis, kernel, bandwidths.tolist()),
+            saved_array(record, "partials", n, len(bandwidths)),
+            saved_array(record, "shared", columns - len(local)),
+            saved_array(record, "typical", columns),
+            saved_array(record, "typical_root", columns, columns),
+            float(saved_array(record, "variance", least=0)),
+            float(saved_array(record, "df", least=1e-300)),
+        )

@@ -1,0 +1,1 @@
+"""Parts that every family of models uses."""

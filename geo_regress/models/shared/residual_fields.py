@@ -1,0 +1,64 @@
+"""The fields that every model gives its features: estimates, residuals and their clusters."""
+
+import numpy as np
+import pandas as pd
+
+from geo_regress.notes import progress
+from geo_regress.problem.problem import Problem
+from geo_regress.result import CLUSTERS, Field
+from geo_regress.stats.dependence.local_moran import local_moran
+from geo_regress.stats.linear.diagnostics import Influence
+from geo_regress.stats.linear.least_squares import LeastSquares
+
+Features = dict[str, tuple[Field, np.ndarray | pd.Categorical]]
+
+
+def residual_fields(problem: Problem, residuals: np.ndarray, standardised: np.ndarray) -> Features:
+    observed = problem.design.observed
+    return {
+        "observed": (Field("Observed", "observed", "sequential"), observed),
+        "estimated": (Field("Estimated", "estimated", "sequential", True), observed - residuals),
+        "residual": (Field("Residual", "residual", "diverging", True), residuals),
+        "std_resid": (
+            Field("Standardised residual", "std_resid", "standardised", True),
+            standardised,
+        ),
+    }
+
+
+def influence_fields(fit: LeastSquares, influence: Influence) -> Features:
+    return {
+        "studentised": (Field("Studentised residual", "stud_resid", "none"), influence.studentised),
+        **leverage_fields(fit.leverage, influence.cooks_distance),
+    }
+
+
+def leverage_fields(leverage: np.ndarray, cooks_distance: np.ndarray) -> Features:
+    return {
+        "leverage": (Field("Leverage", "leverage", "sequential"), leverage),
+        "cooks_d": (Field("Influence (Cook's distance)", "cooks_d", "sequential"), cooks_distance),
+    }
+
+
+def cluster_fields(problem: Problem, residuals: np.ndarray) -> Features:
+    """Local Moran's I of the residuals, where there are neighbours and residuals."""
+    if problem.neighbours is None or not np.ptp(residuals):
+        return {}
+    progress.info("Finding clusters of residuals")
+    local = local_moran(residuals, problem.neighbours.matrix, problem.options.seed)
+    cluster = pd.Categorical.from_codes(local.cluster, CLUSTERS)
+    return {
+        "cluster": (Field("Residual cluster", "cluster", "cluster"), cluster),
+        "local_i": (Field("Local Moran's I", "local_i", "none"), local.statistic),
+        "local_z": (Field("Local Moran z", "local_z", "none"), local.z),
+        "local_p": (Field("Local Moran p-value", "local_p", "none"), local.p_value),
+    }
+
+
+def cluster_table(features: Features) -> dict[str, pd.DataFrame]:
+    if "cluster" not in features:
+        return {}
+    sizes = pd.Series(features["cluster"][1]).value_counts(sort=False)
+    return {
+        "clusters": pd.DataFrame({"features": sizes.to_numpy()}, pd.Index(CLUSTERS, name="cluster"))
+    }

@@ -1,0 +1,167 @@
+"""A Result as the report, and as the summary that a notebook shows."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from geo_regress.checks.common import UNTESTABLE
+from geo_regress.checks.verdict import checklist, next_step, verdict
+from geo_regress.outputs.command import Call
+from geo_regress.outputs.report import answer
+from geo_regress.outputs.report.intervals import interval_chart
+from geo_regress.outputs.report.predict import Forecast
+from geo_regress.outputs.report.provenance import predict_command, versions
+from geo_regress.outputs.report.rankings import furthest
+from geo_regress.outputs.report.tables import MOST_ROWS, Table, table_of
+from geo_regress.outputs.report.templating import STATUS_WORDS, render
+from geo_regress.outputs.sharing import selected_result, without_folders
+from geo_regress.outputs.summaries.fit import equation
+from geo_regress.outputs.summaries.terminal import cell, heading
+from geo_regress.result import Explanation, Result
+
+if TYPE_CHECKING:
+    from geo_regress.outputs.map import Backdrop
+
+_URGENCY = ("fail", "warn", "pass", "not_applicable")
+_NOTEBOOK_ROWS, _FORECAST_ROWS = 25, 300
+# These tables go with the checks.
+_VALIDATION = ("cross_validation", "moran_by_neighbours", "robustness")
+_COEFFICIENT_HEADINGS = {
+    "std_error": "Std. error",
+    "robust_std_error": "Robust error",
+    "low_95": "95% from",
+    "high_95": "95% to",
+    "standardised": "Beta",
+}
+_FIGURE_NAMES = {
+    "n": "Features used",
+    "df_model": "Degrees of freedom, model",
+    "df_residual": "Degrees of freedom, residual",
+    "adj_r2": "Adjusted R²",
+    "f_p_value": "p of the F test",
+    "wald_p_value": "p of the Wald test",
+}
+
+
+def report_page(
+    result: Result, backdrop: "Backdrop | None" = None, options: Mapping[str, Any] | None = None
+) -> str:
+    """One HTML page that makes no request. `options` are added to the command that it shows."""
+    from geo_regress.outputs.map import map_content
+    from geo_regress.outputs.map.backdrop import NO_BACKDROP
+    from geo_regress.outputs.report.charts import result_charts
+    from geo_regress.outputs.report.linked_views import link
+
+    result = without_folders(selected_result(result), options or {})
+    explanation = result.explanation() if result.explanation else None
+    content = map_content(result, backdrop or NO_BACKDROP, explained=True)
+    tables = _tables(result)
+    shared = _shared(result, explanation) | {
+        "linked": link(content, result_charts(result, explanation, content)),
+        "versions": versions(),
+    }
+    if forecast := Forecast.of(result):
+        return render(
+            "forecast.html",
+            **shared,
+            is_change=forecast.is_change,
+            rankings=forecast.rankings,
+            each_feature=forecast.table(_FORECAST_ROWS),
+            tables=[*_coefficients(result.coefficients), *tables.values()],
+            command=predict_command(result),
+        )
+    step = next_step(result)
+    validation = [tables.pop(name) for name in _VALIDATION if name in tables]
+    return render(
+        "report.html",
+        **shared,
+        rankings=furthest(result, explanation),
+        intervals=interval_chart({result.title: result.coefficients}),
+        shares=answer.shares(explanation),
+        step=step,
+        step_command=step and str(Call.refitting(result, step.retry)),
+        lead_tables=[table for table in tables.values() if table.is_lead],
+        validation=validation,
+        tables=[
+            *_coefficients(result.coefficients),
+            *(table for table in tables.values() if not table.is_lead),
+        ],
+        every_figure=_every_figure(result),
+        command=str(Call.refitting(result, {})),
+    )
+
+
+def notebook_summary(result: Result) -> str:
+    """A fragment of HTML with no script, whose styles reach nothing outside it."""
+    result = without_folders(selected_result(result), {})
+    explanation = result.explanation() if result.explanation else None
+    if forecast := Forecast.of(result):
+        shown = [forecast.table(_NOTEBOOK_ROWS)]
+    else:
+        tables = _tables(result, _NOTEBOOK_ROWS)
+        shown = [
+            *(table for table in tables.values() if table.is_lead),
+            *_coefficients(result.coefficients, _NOTEBOOK_ROWS),
+            *(tables[name] for name in _VALIDATION if name in tables),
+        ]
+    return render("notebook.html", **_shared(result, explanation), tables=shown)
+
+
+def _shared(result: Result, explanation: Explanation | None) -> dict[str, Any]:
+    forecast = Forecast.of(result)
+    figures = forecast.figures if forecast else []
+    if not forecast or len(result.features) > 1:
+        figures += answer.key_figures(result, explanation)
+    return {
+        "result": result,
+        "outcome": (explanation and explanation.outcome) or result.response,
+        "verdict": (forecast and result.conclusion) or verdict(result),
+        "equation": equation(result, full=False) if _has_estimates(result) else "",
+        "figures": figures,
+        "checks": sorted(checklist(result), key=lambda check: _URGENCY.index(check.status)),
+        "untestable": UNTESTABLE,
+        "effects": answer.effects(explanation),
+        "notes": result.notes,
+    }
+
+
+def _has_estimates(result: Result) -> bool:
+    return "estimate" in result.coefficients and not result.coefficients.empty
+
+
+def _tables(result: Result, most_rows: int = MOST_ROWS) -> dict[str, Table]:
+    frames = {name: frame for name, frame in result.tables.items() if not frame.empty}
+    return {name: table_of(name, frame, most_rows) for name, frame in frames.items()}
+
+
+def _coefficients(frame: pd.DataFrame, most_rows: int = MOST_ROWS) -> list[Table]:
+    if frame.empty:
+        return []
+    shown = frame.drop(columns=frame.filter(regex=r"^(low|high)_9[09]$").columns)
+    shown = shown.rename(columns=_COEFFICIENT_HEADINGS)
+    caption = "In each term’s own units."
+    caption += " A small p is evidence against no effect." * ("p_value" in frame)
+    shown.attrs = {"caption": caption, **frame.attrs}
+    return [table_of("coefficients", shown, most_rows)]
+
+
+def _every_figure(result: Result) -> list[Table]:
+    tests = pd.DataFrame(
+        [
+            (check.title, STATUS_WORDS[check.status], check.statistic, check.z, check.p_value)
+            for check in result.checks.values()
+            if check.p_value is not None
+        ],
+        columns=["test", "status", "statistic", "z", "p_value"],
+    )
+    tests = tests.astype({"statistic": float, "z": float, "p_value": float}).set_index("test")
+    names = [_FIGURE_NAMES.get(name) or heading(name) for name in result.statistics]
+    values = [cell(value, name) for name, value in result.statistics.items()]
+    figures = pd.DataFrame({"value": values}, pd.Index(names, name="figure"))
+    tables = [
+        table_of("every_test", tests),
+        replace(table_of("every_figure", figures), is_numeric=[False, True]),
+    ]
+    return [table for table in tables if table.rows]

@@ -1,0 +1,129 @@
+"""The values of a formula's spatial predictors, such as distance(transit)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from geo_regress import layers
+from geo_regress.errors import DataError, UsageError
+from geo_regress.formula.syntax import Measure
+from geo_regress.layers import Layer
+from geo_regress.layers.values.reader import ValueReader
+from geo_regress.neighbours import Placement, measuring
+from geo_regress.neighbours.ground import METRES, Ground
+from geo_regress.neighbours.twins import find_twins
+from geo_regress.notes import Note, listing, progress
+from geo_regress.options import SpatialOptions
+from geo_regress.problem.links import link
+from geo_regress.problem.related import RelatedLayers
+from geo_regress.problem.sample import spread
+
+_SQUARE_METRES = {f"{unit}2": size**2 for unit, size in METRES.items() if size >= 0.3}
+_SQUARE_METRES |= {"ha": 10_000, "acre": 4_046.856_422_4}
+
+
+@dataclass
+class Measurer:
+    """Measures every feature of `layer`, whose fields are `table`. Notes go to the reader."""
+
+    layer: Layer
+    table: pd.DataFrame
+    related: RelatedLayers
+    options: SpatialOptions
+    reader: ValueReader
+
+    def __post_init__(self) -> None:
+        geometry = self.layer.geometry
+        self.places = None if geometry is None else Placement.of(geometry, self.layer.crs, least=1)
+
+    def measure(self, node: Measure) -> pd.Series:
+        if self.places is None:
+            raise DataError(
+                f"{node} needs geometry, and {self.layer.name} has none. {self.layer.xy_advice}"
+            )
+        progress.info("Measuring %s", node)
+        if node.function == "neighbours":
+            values = self._neighbours_mean(*node.arguments)
+        else:
+            is_placed = np.bincount(self.places.rows, minlength=self.places.size) > 0
+            values = spread(self._of_placed(node, self.places), is_placed)
+        return pd.Series(values, self.table.index, name=node.name)
+
+    def _of_placed(self, node: Measure, places: Placement) -> np.ndarray:
+        function, arguments = node.function, node.arguments
+        if function in ("area", "length"):
+            sizes = (measuring.areas if function == "area" else measuring.lengths)(places)
+            return sizes * self._unit(node, places.ground, *arguments)
+        name = arguments[0]
+        fields = list(arguments[1:]) if function == "inside" else []
+        related = self.related.read(name, fields, self.layer)
+        assert related.geometry is not None
+        others = Placement.of(related.geometry, None, least=1)
+        self.reader.notes += related.notes
+        twins = (
+            None if others is None or function == "inside" else self._twins(name, places, others)
+        )
+        if others is None or (twins is not None and len(others) < 2 and function == "distance"):
+            raise DataError(f"{name} has no features to measure against. Choose another layer.")
+        if function != "inside":
+            # Both layers together decide whether the projection can be trusted.
+            ground = Ground.of(np.vstack([places.bounds, others.bounds]), self.layer.crs)
+            places = (
+                places
+                if ground.spherical == places.ground.spherical
+                else replace(places, ground=ground)
+            )
+            others = replace(others, ground=places.ground)
+        if function == "distance":
+            distances = measuring.nearest_distance(places, others, twins)
+            return distances * self._unit(node, places.ground, *arguments[1:])
+        if function == "count":
+            reach = places.ground.length(arguments[1]) if arguments[1:] else 0
+            return measuring.count_within(places, others, reach, twins).astype(float)
+        if not others.are_polygons:
+            raise DataError(f"{node} needs polygons, and {name} has none. Choose another layer.")
+        stored = related.table.iloc[others.rows, 0].array
+        return stored.take(measuring.containing(places, others), allow_fill=True)
+
+    def _twins(self, name: str, places: Placement, others: Placement) -> np.ndarray | None:
+        """Each feature's own row among `others`, if those are a copy of the layer in any form."""
+        is_own = self.related.is_own.get(name)
+        twins = None if is_own is False else find_twins(places, others)
+        shared = 0 if twins is None else int((twins >= 0).sum())
+        if is_own is None:
+            # A few shared shapes are landmarks, such as the downtown tracts, or mere chance.
+            is_own = shared >= max(min(len(places), len(others)) / 2, len(places) / 5)
+            self.related.is_own[name] = is_own = is_own and len(others) > 1
+        if not (is_own and shared):
+            return None
+        if not self.related.open(name).is_same_layer(self.layer.source):
+            message = f"{name} holds {shared:,} of these features too; none is measured to itself."
+            self.reader.notes.append(Note(message))
+        return twins
+
+    def _unit(self, node: Measure, ground: Ground, unit: str | None = None) -> float:
+        """The factor from the layer's units to those asked for, which a note states."""
+        is_area = node.function == "area"
+        sizes = _SQUARE_METRES if is_area else METRES
+        if unit is not None and unit.lower() not in sizes:
+            raise UsageError(f"In {node}, the unit must be {listing(sizes, 99, 'or')}.")
+        if ground.metres_per_unit is None and unit is not None:
+            raise DataError(f"The layer has no CRS, so {node} cannot be measured. Pass --crs.")
+        if unit is None:
+            words = "metres" if ground.metres_per_unit else "units of the layer"
+            self.reader.notes.append(Note(f"{node} is in {'square ' * is_area}{words}."))
+        return (ground.metres_per_unit or 1) ** (1 + is_area) / (sizes[unit.lower()] if unit else 1)
+
+    def _neighbours_mean(self, field: str) -> np.ndarray:
+        """Over the neighbours that have a value, whether or not the model can use them."""
+        name = field if field in self.table else layers.resolve_field(self.layer.source, field)
+        values = self.reader.read(self.table[name], "number").to_numpy()
+        everyone = np.ones(len(values), bool)
+        neighbours = link(self.layer, everyone, self.places, self.options, self.reader)
+        if neighbours is None:
+            raise DataError(f"neighbours({field}) needs a layer of several features.")
+        totals = neighbours.matrix @ np.isfinite(values)
+        sums = neighbours.matrix @ np.where(np.isfinite(values), values, 0)
+        self.reader.notes.append(Note(f"neighbours({field}) averages {neighbours.description}."))
+        return sums / np.where(totals > 0, totals, np.nan)

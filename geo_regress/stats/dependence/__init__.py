@@ -1,0 +1,1 @@
+"""Tests of residuals for a pattern in space or time."""

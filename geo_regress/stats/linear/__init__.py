@@ -1,0 +1,1 @@
+"""Least squares: solving it, its covariances, and its figures of fit and influence."""

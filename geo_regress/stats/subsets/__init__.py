@@ -1,0 +1,1 @@
+"""Fitting and judging many subsets of terms from one matrix of cross-products."""

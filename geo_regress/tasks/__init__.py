@@ -1,0 +1,1 @@
+"""What users do with models: fit, validate, predict, search, compare and explore."""

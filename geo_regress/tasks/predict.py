@@ -1,0 +1,258 @@
+"""A saved model's estimates for any features, and how a what-if would change them."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from geo_regress.errors import DataError
+from geo_regress.figures import rounded
+from geo_regress.formula.terms import label
+from geo_regress.models.glm.estimator import GlmEstimator
+from geo_regress.models.protocols import Change
+from geo_regress.models.saved import SavedModel
+from geo_regress.models.shared.effects import Outcome
+from geo_regress.models.shared.residual_fields import Features
+from geo_regress.notes import Note, count, listing, name_features, progress
+from geo_regress.problem.problem import WHY_UNUSED, places_of
+from geo_regress.problem.sample import spread
+from geo_regress.result import Check, Field, Result, Scale
+from geo_regress.stats.changes import noticeable
+from geo_regress.tasks.scenario import Application, Situation, first_reasons
+
+_BOUNDS = {
+    "pred_low": "Lowest likely value",
+    "pred_high": "Highest likely value",
+    "mean_low": "Lower bound of the mean",
+    "mean_high": "Upper bound of the mean",
+}
+
+
+def predict(application: Application) -> Result:
+    model, layer, level = application.model, application.layer, application.options.confidence
+    situations = application.situations()
+    faults: dict[str, np.ndarray] = {}
+    for situation in situations:
+        faults |= {why: rows | faults.get(why, False) for why, rows in situation.faults.items()}
+    why_unused = first_reasons(faults)
+    used = np.asarray(why_unused.isna())
+    if not used.any():
+        reasons = listing(why_unused.categories) or "there are none"
+        raise DataError(
+            f"No feature of {layer.name} can be predicted: {reasons}. Check its values."
+        )
+
+    progress.info("Predicting")
+    outcome = Outcome.of(model.formula.response)
+    coefficients = model.coefficients.copy()
+    if linked := model.estimator if isinstance(model.estimator, GlmEstimator) else None:
+        coefficients.attrs["left_side"] = linked.left_side(outcome.name)
+        outcome = Outcome(linked.mean_name(outcome.name))
+    targets = [application.target(situation, used) for situation in situations]
+    change = model.estimator.change(targets[0], targets[1], level) if len(targets) == 2 else None
+    observed = application.observed()
+    observed = None if observed is None else observed[used]
+    target = replace(targets[-1], observed=observed, shift=change.each[0] if change else 0)
+    predicted = model.estimator.predict(target, level)
+    features = _estimates(predicted, outcome, model)
+    conclusion = _level_sentence(features, outcome)
+    tables: dict[str, pd.DataFrame] = {}
+    if change:
+        features = _changes(change, predicted["estimated"], observed, outcome, linked) | features
+        conclusion, tables = _change_summary(change, features, observed, outcome, level)
+    if observed is not None:
+        features["observed"] = (Field("Observed", "observed", "sequential"), observed)
+    beyond = _beyond_the_fit(model, situations[-1], used)
+    outside = np.any([np.zeros(used.sum(), bool), *beyond.values()], axis=0)
+    features["outside"] = (
+        Field("Outside the fitted range", "outside", "none", True),
+        outside * 1.0,
+    )
+
+    columns = {name: spread(values, used) for name, (_, values) in features.items()}
+    notes = [*layer.notes, *application.reader.notes, *_account(why_unused, layer.table.index)]
+    if outcome.log_base:
+        notes.append(
+            Note(
+                f"estimated is {model.formula.response}; expected is {outcome.name}, "
+                "corrected for the bias of undoing a log."
+            )
+        )
+    if linked and "forecast" in features:
+        notes.append(
+            Note(
+                "So that forecasts stay in range, a fall takes away a share of what was observed, "
+                "and a rise adds only where there is room."
+            )
+        )
+    return Result(
+        model=model.model,
+        title=f"{'What-if' if len(targets) == 2 else 'Prediction'} ({model.title})",
+        formula=str(model.formula),
+        response=label((model.formula.response,)),
+        coefficients=coefficients,
+        statistics={"n": int(used.sum()), "level": level},
+        checks={
+            "range": _range_check(beyond, layer.table.index[used][outside]),
+            "model": _model_check(model),
+        },
+        features=pd.DataFrame(columns | {"why_unused": why_unused}, layer.table.index, copy=False),
+        fields={name: field for name, (field, _) in features.items()} | {"why_unused": WHY_UNUSED},
+        tables=tables,
+        notes=tuple({note.message: note for note in notes}.values()),
+        places=places_of(layer),
+        source=None if layer.source.path is None else str(layer.source.path),
+        options=application.options.changed(),
+        offsets=tuple(map(str, model.formula.offsets)),
+        further_terms=model.further_terms,
+        conclusion=conclusion,
+    )
+
+
+def _written(
+    label: str, short_name: str, values: np.ndarray, scale: Scale = "none"
+) -> tuple[Field, np.ndarray]:
+    return Field(label, short_name, scale, written=True), values
+
+
+def _estimates(predicted: dict[str, np.ndarray], outcome: Outcome, model: SavedModel) -> Features:
+    features: Features = {}
+    if base := outcome.log_base:
+        with np.errstate(over="ignore"):
+            # Variance beyond the residuals' raises the mean as it does a log-normal one.
+            added = math.log(base) * predicted.get("added_variance", 0) / 2
+            mean = base ** (predicted["estimated"] + added) * (model.smearing or 1)
+            features["expected"] = _written(
+                f"Expected {outcome.name}", "expected", mean, "sequential"
+            )
+            # A log keeps the order of values, so their bounds need no correction.
+            for end in ("low", "high") if "pred_low" in predicted else ():
+                title = f"{_BOUNDS[f'pred_{end}']} of {outcome.name}"
+                features[f"expected_{end}"] = _written(
+                    title, f"exp_{end}", base ** predicted[f"pred_{end}"]
+                )
+    features["estimated"] = _written("Estimated", "estimated", predicted["estimated"], "sequential")
+    return features | {
+        name: _written(title, name, predicted[name])
+        for name, title in _BOUNDS.items()
+        if name in predicted
+    }
+
+
+def _changes(
+    change: Change,
+    estimated: np.ndarray,
+    observed: np.ndarray | None,
+    outcome: Outcome,
+    linked: GlmEstimator | None,
+) -> Features:
+    """The change, and a forecast that keeps each feature's own gap from the model."""
+    base, before = outcome.log_base, estimated - change.each[0]
+
+    def triple(name: str, short: str, title: str, values: np.ndarray, scale: Scale) -> Features:
+        return {
+            name: _written(title, name, values[0], scale),
+            f"{name}_low": _written(f"{title}, lower bound", f"{short}_low", values[1]),
+            f"{name}_high": _written(f"{title}, upper bound", f"{short}_high", values[2]),
+        }
+
+    features: Features = {}
+    with np.errstate(over="ignore"):
+        if base:
+            percent = 100 * np.expm1(change.each * math.log(base))
+            features |= triple(
+                "change_pct", "pct", f"Change in {outcome.name}, %", percent, "diverging"
+            )
+        features |= triple("change", "chg", "Change", change.each, "none" if base else "diverging")
+        if observed is not None:
+            forecast = base ** (observed + change.each) if base else observed + change.each
+            if linked:
+                forecast = linked.forecast(observed, before, change.each)
+            features |= triple(
+                "forecast", "fcst", f"Forecast {outcome.name}", forecast, "sequential"
+            )
+    baseline = _written("Estimated before the change", "baseline", before, "sequential")
+    return features | {"baseline": baseline}
+
+
+def _level_sentence(features: Features, outcome: Outcome) -> str:
+    values = np.asarray(features["expected" if outcome.log_base else "estimated"][1])
+    if np.ptp(values) == 0:
+        return f"The model expects {outcome.name} of {rounded(values[0], 4)}."
+    low, mean, high = (rounded(figure(values)) for figure in (np.nanmin, np.nanmean, np.nanmax))
+    return f"The model expects {outcome.name} from {low} to {high}, and {mean} on average."
+
+
+def _change_summary(
+    change: Change, features: Features, observed: np.ndarray | None, outcome: Outcome, level: float
+) -> tuple[str, dict[str, pd.DataFrame]]:
+    mean, low, high = change.mean
+    moved = int(noticeable(change.each[0]).sum())
+    if not moved:
+        return "This change alters no estimate.", {}
+    sentence = (
+        f"The change alters {moved:,} of {count(change.each.shape[1], 'estimate')}. Over them all, "
+        f"{outcome.name} would be {outcome.change(mean)} on average "
+        f"({level * 100:g}% interval: {outcome.interval(low, high)})."
+    )
+    rows = {"mean change": change.mean}
+    if observed is not None and (known := np.isfinite(observed)).any():
+        today = (outcome.log_base**observed if outcome.log_base else observed)[known].sum()
+        forecast = np.asarray(features["forecast"][1])[known].sum()
+        rows |= {
+            "total observed": (today, np.nan, np.nan),
+            "total forecast": (forecast, np.nan, np.nan),
+        }
+        way = "rise" if forecast > today else "fall"
+        sentence += (
+            f" The total of {rounded(today, 4)} would {way} by {rounded(abs(forecast - today))}."
+        )
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=["estimate", "low", "high"])
+    return sentence, {"change": table.rename_axis("figure")}
+
+
+def _beyond_the_fit(
+    model: SavedModel, situation: Situation, used: np.ndarray
+) -> dict[str, np.ndarray]:
+    beyond = {}
+    for (name, _), values in situation.columns.items():
+        use = model.fields[name]
+        if use.minimum is not None and use.maximum is not None and values.dtype == float:
+            numbers, slack = values.to_numpy()[used], 1e-9 * (use.maximum - use.minimum)
+            beyond[name] = (numbers < use.minimum - slack) | (numbers > use.maximum + slack)
+    return {name: rows for name, rows in beyond.items() if rows.any()}
+
+
+def _range_check(beyond: dict[str, np.ndarray], outside: pd.Index) -> Check:
+    if outside.empty:
+        return Check(
+            "Fitted range",
+            "pass",
+            "Every value is within those that the model has seen.",
+            statistic=0,
+        )
+    return Check(
+        "Fitted range",
+        "warn",
+        f"In {count(len(outside), 'feature')}, {listing(beyond, 4, 'or')} is out of range.",
+        "Their intervals assume that the pattern carries on; the field `outside` marks them.",
+        statistic=len(outside),
+        details={"outside": outside.tolist()},
+    )
+
+
+def _model_check(model: SavedModel) -> Check:
+    if not model.failed_checks:
+        return Check("The fit", "pass", f"Fitted to {model.fitted_on}, the model failed no check.")
+    failed = listing([title.lower() for title in model.failed_checks], 99)
+    message = f"Fitted to {model.fitted_on}, the model failed on {failed}."
+    return Check("The fit", "warn", message, "Its intervals may be too narrow.")
+
+
+def _account(why_unused: pd.Categorical, ids: pd.Index) -> list[Note]:
+    lost = {reason: ids[np.asarray(why_unused == reason)] for reason in why_unused.categories}
+    return [
+        Note(f"No estimate for {name_features(rows)}: {why}.", tuple(rows))
+        for why, rows in lost.items()
+    ]

@@ -1,0 +1,237 @@
+"""The features that a saved model is applied to, as they are and as a what-if would have them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from geo_regress import layers
+from geo_regress.errors import DataError, UsageError
+from geo_regress.formula import Predictors, Role, replay
+from geo_regress.formula.arithmetic import Calculator
+from geo_regress.formula.functions import checked
+from geo_regress.formula.syntax import Name, Node, Text, parse_sides, rename
+from geo_regress.formula.terms import fields_of, needs_of
+from geo_regress.layers import Layer, Source
+from geo_regress.layers.names import fold, matching
+from geo_regress.layers.values.reader import ValueReader
+from geo_regress.models.protocols import Target
+from geo_regress.models.saved import SavedModel, read_as
+from geo_regress.notes import Note, listing
+from geo_regress.options import ModelOptions, PredictOptions
+from geo_regress.problem.links import fields_to_read
+from geo_regress.problem.measures import Measurer
+from geo_regress.problem.problem import value_reader
+from geo_regress.problem.related import RelatedLayers
+from geo_regress.problem.sample import FILTERED
+
+
+@dataclass(frozen=True, eq=False)
+class Situation:
+    """The model's inputs for every feature of a layer."""
+
+    table: pd.DataFrame
+    """Under the model's own names."""
+    columns: dict[tuple[str, Role], pd.Series]
+    faults: dict[str, np.ndarray]
+    """The features that cannot be predicted, by reason."""
+    predictors: Predictors
+
+
+@dataclass(eq=False)
+class Application:
+    """A saved model and a layer, matched field by field."""
+
+    model: SavedModel
+    options: PredictOptions
+    model_options: ModelOptions
+    layer: Layer
+    table: pd.DataFrame
+    reader: ValueReader
+    settings: list[tuple[str, Node]]
+    calculated: set[str] = field(default_factory=set)
+    """Fields that now hold our own numbers, in which no placeholder can hide."""
+
+    @classmethod
+    def read(cls, model: SavedModel, source: Source, options: PredictOptions) -> "Application":
+        known = [*model.formula.fields, *(measure.name for measure in model.formula.measures)]
+        settings = [_setting(text, known) for text in options.set]
+        renames = {_model_field(name, known, "--field"): stored for name, stored in options.field}
+        stored = {}
+        for name in known:
+            is_needed = name in model.formula.stored_predictors or name in renames
+            is_needed |= (
+                name in fields_of(*(node for _, node in settings)) and name in model.formula.fields
+            )
+            if is_needed or matching(source.fields, name):
+                stored[name] = _stored_field(source, renames.get(name, name), name)
+        for name in fields_of(*(node for _, node in settings)):
+            if name not in known:
+                stored[name] = layers.resolve_field(source, name)
+
+        inherited = _inherited(model, source, options)
+        extra = fields_to_read(source, inherited)
+        reader = value_reader(source, inherited)
+        layer = layers.read_layer(
+            source, [*stored.values(), *extra], options.where, inherited.label
+        )
+        table = pd.DataFrame(
+            {name: layer.table[key].array for name, key in stored.items()}, layer.table.index
+        )
+        return cls(model, options, inherited, layer, table, reader, settings)
+
+    def situations(self) -> list[Situation]:
+        """The layer as it is and then, if anything is to change, as it would be."""
+        options, source, named = self.options, self.layer.source, self.model.formula.layers
+        given = dict(options.with_)
+        for name, _ in (*options.with_, *options.add):
+            if not matching(named, name):
+                raise UsageError(
+                    f"The model measures no layer '{name}'. It measures {listing(named) or 'none'}."
+                )
+        related = RelatedLayers(
+            source, remembered=self.model.layers, is_own=dict(self.model.own_layers)
+        )
+        # Another layer under a name that the input's own file has already is a what-if.
+        swapped = [name for name in given if source.path and related.beside_input(name)]
+        related.given = {name: data for name, data in given.items() if name not in swapped}
+        found = [self._situation(self.table, related)]
+        if self.settings or swapped or options.add:
+            changed = RelatedLayers(
+                source, given, self.model.layers, options.add, is_own=related.is_own
+            )
+            found.append(self._situation(self._changed(found[0].table), changed))
+        elif options.set_where:
+            raise UsageError("--set-where chooses the features that --set changes. Add --set.")
+        for name, other in related.found.items():
+            if other.path and other.path != source.path and not matching(given, name):
+                self.reader.notes.append(
+                    Note(f"{name} is the layer in {other.path.name}, as in the fit.")
+                )
+        return found
+
+    def target(self, situation: Situation, used: np.ndarray) -> Target:
+        predictors = situation.predictors.rows(used)
+        return Target(self.layer, used, predictors, self.model_options, self.reader)
+
+    def observed(self) -> np.ndarray | None:
+        """The response on the model's scale, if the layer has it; NaN where a feature lacks it."""
+        node = self.model.formula.response
+        if not set(fields_of(node)) <= set(self.table):
+            return None
+        return self._calculate(node, self.table)
+
+    def _calculate(self, node: Node, table: pd.DataFrame) -> np.ndarray:
+        columns = {
+            need: self.reader.read(table[need[0]], need[1], trusts_zero=True)
+            for need in needs_of(node, "number")
+        }
+        calculator = Calculator(columns, table.index, strict=False)
+        values = calculator.value(node).astype(float)
+        gaps = [np.zeros(len(table), bool), *(column.isna() for column in columns.values())]
+        return np.where(np.any([*gaps, *calculator.faults.values()], axis=0), np.nan, values)
+
+    def _changed(self, baseline: pd.DataFrame) -> pd.DataFrame:
+        """The table after each setting in turn. A measure that is not set is taken afresh."""
+        table, source = self.table.copy(), self.layer.source
+        chosen = np.ones(len(table), bool)
+        if self.options.set_where:
+            chosen = layers.read_layer(source, [], self.options.set_where, "none").selected
+            if not chosen.any():
+                raise DataError(
+                    f"No feature passes --set-where {self.options.set_where}. Check it."
+                )
+        for name, node in self.settings:
+            if name not in baseline:
+                raise DataError(f"{source.name} has no field '{name}' for --set to change.")
+            old = (table if name in table else baseline)[name]
+            is_category = name in self.model.fields and self.model.fields[name].is_category
+            if isinstance(node, Text) or (is_category and isinstance(node, Name)):
+                new = (
+                    node.value if isinstance(node, Text) else table[node.name].astype(object).array
+                )
+                table[name] = old.astype(object).mask(chosen, new)
+            else:
+                values = self._calculate(node, baseline.assign(**{str(n): table[n] for n in table}))
+                table[name] = np.where(
+                    chosen, values, self.reader.read(old, "number", trusts_zero=True)
+                )
+                self.calculated.add(name)
+        return table
+
+    def _situation(self, table: pd.DataFrame, related: RelatedLayers) -> Situation:
+        model, selected = self.model, self.layer.selected
+        if measures := [node for node in model.formula.measures if node.name not in table]:
+            measurer = Measurer(self.layer, table, related, self.model_options, self.reader)
+            table = table.assign(**{node.name: measurer.measure(node) for node in measures})
+        shown = table if selected.all() else table.apply(lambda values: values.where(selected))
+        roles = {
+            need: read_as(model.fields[need[0]], need[1]) for need in model.formula.predictor_needs
+        }
+        stored = [
+            (name, role)
+            for (name, _), role in roles.items()
+            if name not in self.calculated or role == "category"
+        ]
+        real_zeros = [name for name, use in model.fields.items() if (use.minimum or 0) <= 0]
+        real_zeros += [node.name for node in model.formula.measures]
+        read = self.reader.read_all(shown, stored, real_zeros)
+        columns = {need: read.get((need[0], role), shown[need[0]]) for need, role in roles.items()}
+        faults = {FILTERED: ~selected}
+        faults |= {f"no {name}": values.isna().to_numpy() for (name, _), values in columns.items()}
+        predictors = replay(model.formula, model.codings, columns, table.index)
+        return Situation(table, columns, {**faults, **predictors.faults}, predictors)
+
+
+def _inherited(model: SavedModel, source: Source, options: PredictOptions) -> ModelOptions:
+    """The fit's options, less the fields that this layer lacks, under any given now."""
+    saved = model.model_options
+    is_panel = saved.order_by and all(
+        matching(source.fields, f) for f in (saved.order_by, saved.group_by) if f
+    )
+    given = {name: value for name, value in options.changed().items() if hasattr(saved, name)}
+    given |= {"missing": (*saved.missing, *options.missing), "keep": (*saved.keep, *options.keep)}
+    dropped = {m.name: None for m, option in saved.declared() if option.kind == "field"}
+    kept = {"order_by": saved.order_by, "group_by": saved.group_by} if is_panel else {}
+    if saved.label and not (fold(saved.label) == "none" or matching(source.fields, saved.label)):
+        dropped["label"] = None
+    return replace(saved, **{**dropped, **kept, **given})
+
+
+def _model_field(name: str, known: list[str], flag: str) -> str:
+    if matches := matching(known, name):
+        return matches[0]
+    raise UsageError(
+        f"{flag} names '{name}', which the model does not use. It uses {listing(known, 12)}."
+    )
+
+
+def _stored_field(source: Source, stored: str, name: str) -> str:
+    try:
+        return layers.resolve_field(source, stored)
+    except DataError as error:
+        hint = f" The model needs it; match another field to it with --field {name}=FIELD."
+        raise DataError(f"{error}{hint * (stored == name)}") from None
+
+
+def _setting(text: str, known: list[str]) -> tuple[str, Node]:
+    if not re.search(r"(?<![=!<>])=(?!=)", text):
+        raise UsageError(f'--set "{text}" needs an equals sign, as in --set "gdp = gdp * 1.5".')
+    left, right = parse_sides(text, "=")
+    if not isinstance(left, Name):
+        raise UsageError(f"--set changes a field, not {left}. Write: FIELD = EXPRESSION.")
+    node = right if isinstance(right, Text) else checked(right, "--set")
+    node = rename(node, lambda name: next(iter(matching(known, name)), name))
+    return _model_field(left.name, known, "--set"), node
+
+
+def first_reasons(faults: Mapping[str, np.ndarray]) -> pd.Categorical:
+    """For each feature, the first reason that applies to it."""
+    codes, reasons = np.full(len(next(iter(faults.values()))), -1, np.int16), list[str]()
+    for reason, rows in faults.items():
+        if rows.any() and (first := rows & (codes < 0)).any():
+            codes[first] = len(reasons)
+            reasons.append(reason)
+    return pd.Categorical.from_codes(codes, reasons)
