@@ -64,6 +64,8 @@ class Places:
     """The field that names features, if the layer has one."""
     selected: np.ndarray | None = None
     """Which features pass `--where`, unless all do. No page may hold the others."""
+    left_out: int = 0
+    """How many more features the layer has, which a page does not hold."""
     xy_advice: str = "Choose another layer."
     """How a table with no geometry could be given some."""
 

@@ -1,6 +1,7 @@
 """What commands share: flags made from the declared options, errors and progress."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -46,6 +47,9 @@ class Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Left to itself, click lets the last of two values replace the first without a word."""
+        for word, following in pairwise(args):
+            if word == "--xy" and "," in following and " " not in following:
+                raise click.UsageError(f"--xy takes two names: --xy {following.replace(',', ' ')}")
         given = self.make_parser(ctx).parse_args(list(args))[2]
         for option in given:
             takes_one = isinstance(option, Flag) and not (option.multiple or option.is_flag)

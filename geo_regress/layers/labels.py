@@ -25,7 +25,9 @@ _PEOPLE = re.compile(
     r"people|respondent|participant|donor|voter|user|contact|victim|applicant|household|child)"
     r"(s|ren)?\b"
 )
-_OF_A_PERSON = re.compile(r"(sur|fore|first ?|last ?|family ?|given ?)name|date of birth|dob")
+_OF_A_PERSON = re.compile(
+    r"(sur|fore|first ?|last ?|family ?|given ?)name|date of birth|dob|sex|gender"
+)
 
 
 def label_candidates(source: Source, label: str | None) -> list[str]:

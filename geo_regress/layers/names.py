@@ -39,6 +39,8 @@ def resolve_field(source: Source, name: str) -> str:
         raise DataError(
             f"{problem} Shapefiles cut names to 10 characters: did you mean {_listed(cut, 'or')}?"
         )
+    if not (name.isascii() or all(map(str.isascii, source.fields))):
+        problem += " If its names look garbled, give --encoding."
     by_fold = {fold(field): field for field in source.fields}
     if near := [by_fold[key] for key in difflib.get_close_matches(fold(name), by_fold)]:
         raise DataError(f"{problem} Did you mean {_listed(near, 'or')}?")

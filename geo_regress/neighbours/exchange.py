@@ -12,6 +12,7 @@ from geo_regress.neighbours.weight_files import Links, read_weights, weights_pat
 from geo_regress.notes import Note, listing, name_features
 
 _REMEDY = "Name the field that holds their ids with --weights-id."
+_OTHER_FIELD = "Give --weights-id another field that holds their ids, or make them again."
 # Matched to the wrong features, links are as long as those of features picked at random.
 _CHANCE_LENGTH = 0.85
 _FEWEST_TO_JUDGE = 20
@@ -32,7 +33,17 @@ def given_weights(
     if path is None or has_key:
         position = _by_id(theirs, ours, links.size if path else len(theirs), used)
         if position is None:
-            raise _mismatch(theirs, ours)
+            raise _mismatch(theirs, ours, _OTHER_FIELD if has_key else _REMEDY)
+        if (
+            path
+            and places
+            and _are_by_chance(links, _length(_among(links, position[used]), places), places)
+        ):
+            message = (
+                f"The links in {path.name} are no shorter than chance. Unless they are meant to "
+                "ignore distance, its ids are matched to the wrong features."
+            )
+            notes.append(Note(message))
     else:
         position, first = _without_key(links, theirs, ours, used, places)
         if first is not None:
@@ -123,22 +134,26 @@ def _without_key(
         return next(iter(readings.values()))
     lengths = {key: _length(_among(links, at[used]), places) for key, (at, _) in readings.items()}
     best = next(key for key, length in lengths.items() if length <= 1.05 * min(lengths.values()))
-    is_sparse = links.matrix.nnz < len(theirs) ** 2 / 4 and len(places) >= _FEWEST_TO_JUDGE
-    if is_sparse and lengths[best] > _CHANCE_LENGTH:
+    if _are_by_chance(links, lengths[best], places):
         raise DataError(
             "The weights name no id field, and in the layer's own order they link features that "
             f"are no nearer than chance. Was the layer sorted since they were made? {_REMEDY} "
-            "For the feature id, that is --weights-id fid."
+            "Or make the weights again from this layer."
         )
     return readings[best]
 
 
-def _mismatch(theirs: pd.Index, ours: pd.Index) -> DataError:
+def _are_by_chance(links: Links, length: float, places: Placement) -> bool:
+    is_sparse = links.matrix.nnz < len(links.ids) ** 2 / 4
+    return is_sparse and len(places) >= _FEWEST_TO_JUDGE and length > _CHANCE_LENGTH
+
+
+def _mismatch(theirs: pd.Index, ours: pd.Index, remedy: str = _REMEDY) -> DataError:
     lacking = ours[~ours.isin(theirs)]
     lack = f"they lack {name_features(lacking)}" if len(lacking) else "their ids differ"
     return DataError(
         f"The weights do not match the layer: {lack}. Their ids run {listing(theirs, 3)}; "
-        f"the layer's run {listing(ours, 3)}. {_REMEDY}"
+        f"the layer's run {listing(ours, 3)}. {remedy}"
     )
 
 

@@ -37,7 +37,7 @@ class Scheme:
         if kind not in _DESCRIPTIONS or bool(argument) != ("{}" in _DESCRIPTIONS[kind]):
             raise UsageError(
                 f"--weights cannot be '{text}'. Use queen, rook, knn:K, band:DIST, idw:DIST, "
-                "delaunay, or the path of a .gal, .gwt or .swm file."
+                "delaunay, or the path of a .gal, .gwt, .kwt, .swm or .dbf file."
             )
         if kind == "knn" and not (argument.isdecimal() and len(argument) < 10 and int(argument)):
             raise UsageError(f"--weights {text} needs a whole number of neighbours, as in knn:8.")

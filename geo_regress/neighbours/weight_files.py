@@ -25,7 +25,7 @@ BY_POSITION = "ogc_fid"
 # What R and PySAL write where there is no key.
 _NO_KEY = ("", "unknown", "na", "none", "null", BY_POSITION)
 _HEADER = re.compile(
-    r'\s*(?:0\s+)?(\d+)(?:\s+(?:"[^"]*"|\S+)(?:\s+(?:\S+\s+)*?("[^"]*"|\S+))?)?\s*'
+    r'\s*(?:[01]\s+(?=\d))?(\d+)(?:\s+(?:"[^"]*"|\S+)(?:\s+(?:\S+\s+)*?("[^"]*"|\S+))?)?\s*'
 )
 
 

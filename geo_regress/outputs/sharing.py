@@ -26,7 +26,8 @@ _PER_FEATURE = (
     *("predictors", "variables", "contributions"),
     *("low", "high", "neighbours_residual", "time"),
 )
-_QUOTED_TEXT = r"'(?:[^']|'')*'"
+_NAME_OR_VALUE = r"""("[^"]*"|`[^`]*`|\[[^\]]*\]|[^\W\d]\w*)|'(?:[^']|'')*'|[0-9.]+"""
+_EXCLUDING = r"(?i)<>|!=|\bnot\b(?!\s+null\b)|\b(instr|replace|nullif|case)\b"
 
 
 class Made(Protocol):
@@ -82,7 +83,9 @@ def _selected_places(places: Places, kept: np.ndarray) -> Places:
     geometry, labels = (
         None if each is None else each[kept] for each in (places.geometry, places.labels)
     )
-    return replace(places, geometry=geometry, labels=labels, selected=None)
+    return replace(
+        places, geometry=geometry, labels=labels, selected=None, left_out=int((~kept).sum())
+    )
 
 
 def _selected_notes(notes: tuple[Note, ...], excluded: pd.Index) -> tuple[Note, ...]:
@@ -120,11 +123,13 @@ def without_folders(made: M, page_options: Mapping[str, Any]) -> M:
 def _without_excluded_names(where: str) -> str:
     """A condition that says which features to leave out would name them.
 
-    >>> _without_excluded_names("town = 'Leeds'"), _without_excluded_names("owner <> 'Acme'")
-    ("town = 'Leeds'", "owner <> '...'")
+    With its values hidden it is no longer valid SQL, so it cannot be run by mistake.
+
+    >>> _without_excluded_names("town = 'Leeds'"), _without_excluded_names("x1 NOT IN ('Acme', 7)")
+    ("town = 'Leeds'", 'x1 NOT IN (<hidden>, <hidden>)')
     """
-    masked = re.sub(_QUOTED_TEXT, "'...'", where)
-    return masked if re.search(r"(?i)<>|!=|\bnot\b(?!\s+null\b)", masked) else where
+    masked = re.sub(_NAME_OR_VALUE, lambda match: match[1] or "<hidden>", where)
+    return masked if re.search(_EXCLUDING, masked) else where
 
 
 def _folders(path: str) -> Iterator[str]:

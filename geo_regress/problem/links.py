@@ -1,6 +1,7 @@
 """A layer's features in time order and among their neighbours, as the options ask."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from geo_regress import layers
 from geo_regress.errors import DataError, UsageError
 from geo_regress.layers import Layer, Source
 from geo_regress.layers.names import fold, matching
+from geo_regress.layers.reading import current_source
 from geo_regress.layers.values.reader import ValueReader
 from geo_regress.neighbours import Neighbours, Placement, Scheme, find_neighbours
 from geo_regress.neighbours.exchange import given_weights
@@ -91,7 +93,13 @@ def weights_to_save(
         raise DataError(f"{layer.name} has no geometry, so there are no neighbours to save.")
     key, size, suffix, notes = _key(options), len(used), path.suffix.lower(), []
     ids = pd.RangeIndex(1, size + 1)
-    if key is None:
+    if key is not None:
+        key = id_field(layer.source, options) or key
+        ids = _ids_to_save(_ids(layer, options), key, suffix)
+    elif found := _likely_key(layer, suffix):
+        key, ids = found
+        notes.append(Note(f"{path.name} is keyed by {key}; --weights-id chooses another field."))
+    else:
         if suffix in (".swm", ".dbf"):
             raise UsageError(
                 f"ArcGIS matches a {suffix} file by a field of unique whole numbers. "
@@ -102,9 +110,6 @@ def weights_to_save(
             "--weights-id FIELD would key it by a field."
         )
         notes.append(Note(message))
-    else:
-        key = id_field(layer.source, options) or key
-        ids = _ids_to_save(_ids(layer, options), key, suffix)
     pairs, rows = neighbours.matrix.tocoo(), np.flatnonzero(used)
     matrix = sparse.csr_array((pairs.data, (rows[pairs.row], rows[pairs.col])), (size, size))
     if unused := size - len(rows):
@@ -113,6 +118,18 @@ def weights_to_save(
     if suffix == ".gal" and not np.allclose(matrix.data, np.repeat(row_means, lengths)):
         notes.append(Note("A .gal lists neighbours without their weights. A .gwt keeps those."))
     return Links(ids, matrix, size, key), notes
+
+
+def _likely_key(layer: Layer, suffix: str) -> tuple[str, pd.Index] | None:
+    """The first field that is called an id, and has a whole number of its own for each feature."""
+    source = current_source(layer)
+    names = [name for name in source.fields if re.fullmatch(r"\w*(id|fips|code)\d*", fold(name))]
+    for name, values in source.load(names)[0].items() if names else ():
+        with suppress(DataError):
+            ids = _ids_to_save(pd.Index(values), name, suffix)
+            if ids.astype("str").str.isdigit().all():
+                return name, ids
+    return None
 
 
 def _ids_to_save(ids: pd.Index, key: str, suffix: str) -> pd.Index:

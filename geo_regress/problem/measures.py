@@ -95,6 +95,12 @@ class Measurer:
             # A few shared shapes are landmarks, such as the downtown tracts, or mere chance.
             is_own = shared >= max(min(len(places), len(others)) / 2, len(places) / 5)
             self.related.is_own[name] = is_own = is_own and len(others) > 1
+        if shared and not is_own:
+            message = (
+                f"{name} holds {shared:,} of these features. So few are taken for landmarks, "
+                "which count themselves and are at distance 0."
+            )
+            self.reader.notes.append(Note(message))
         if not (is_own and shared):
             return None
         if not self.related.open(name).is_same_layer(self.layer.source):

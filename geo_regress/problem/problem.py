@@ -130,7 +130,9 @@ class Problem:
 
 def places_of(layer: Layer) -> Places:
     selected = None if layer.selected.all() else layer.selected
-    return Places(layer.name, layer.geometry, layer.crs, layer.labels, selected, layer.xy_advice)
+    return Places(
+        layer.name, layer.geometry, layer.crs, layer.labels, selected, xy_advice=layer.xy_advice
+    )
 
 
 def open_data(data: Any, options: SourceOptions, wanted: list[str]) -> Source:

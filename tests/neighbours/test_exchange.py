@@ -79,14 +79,17 @@ def test_a_damaged_file_is_refused(tmp_path_factory, suffix, content):
 
 
 def columbus(path):
-    reference_frame("columbus").assign(CODE=lambda frame: 1000 + 7 * frame["POLYID"]).to_file(path)
+    frame = reference_frame("columbus").rename(columns={"POLYID": "ROW"})
+    frame[["CRIME", "INC", "HOVAL", "ROW", "geometry"]].assign(KEY=1000 + 7 * frame["ROW"]).to_file(
+        path
+    )
     return path
 
 
 @pytest.mark.parametrize("layer", ["a.shp", "a.gpkg"])
 @pytest.mark.parametrize("first", [0, 1])
 @pytest.mark.parametrize(
-    "header", ["49", "0 49 unknown Unknown", "0 49 NA NA", '0 49 "a b" ogc_fid']
+    "header", ["49", "0 49 unknown Unknown", "1 49 NA NA", '0 49 "a b" ogc_fid']
 )
 @pytest.mark.parametrize("suffix", ["gal", "gwt"])
 def test_numbered_by_position(layer, first, header, suffix, tmp_path):
@@ -102,13 +105,17 @@ def test_numbered_by_position(layer, first, header, suffix, tmp_path):
     shuffled = reference_frame("columbus").sample(frac=1, random_state=0, ignore_index=True)
     with pytest.raises(gr.DataError, match=r"sorted since .* --weights-id"):
         gr.ols(shuffled, FORMULA, weights=path)
+    if first == 0:
+        assert "no shorter than chance" in notes_of(
+            gr.ols(shuffled, FORMULA, weights=path, weights_id="fid")
+        )
     with pytest.raises(gr.DataError, match="for 49 features"):
         gr.ols(reference_frame("columbus")[1:], FORMULA, weights=path)
 
 
-@pytest.mark.parametrize("key", [None, "CODE"])
+@pytest.mark.parametrize("key", [None, "KEY"])
 @pytest.mark.parametrize("suffix", ["gal", "gwt", "swm", "dbf"])
-@pytest.mark.parametrize("where", [None, "POLYID NOT IN (1, 20)", "POLYID < 49"])
+@pytest.mark.parametrize("where", [None, "ROW NOT IN (1, 20)", "ROW < 49"])
 def test_saved_weights_come_back_and_open_in_pysal(key, suffix, where, tmp_path):
     layer, path = columbus(tmp_path / "my layer.shp"), tmp_path / f"w.{suffix}"
     fit = gr.ols(
@@ -161,3 +168,17 @@ def test_the_values_in_a_gwt(power, unit, reading, tmp_path):
     fit = gr.ols(frame, "y ~ a", weights=path, weights_style="raw")
     assert f"taken as {reading}" in notes_of(fit) and neighbour_lists(fit) == lists
     close(fit._problem.neighbours.matrix.sum(), 160 if power > 0 else sum(values.values()))
+
+
+def test_saved_weights_find_a_key_and_survive_a_sort(tmp_path):
+    frame = reference_frame("columbus")
+    path = gr.ols(frame, FORMULA, weights="rook").save_weights(tmp_path / "w.gal")
+    assert path.read_text().splitlines()[0].endswith("ID")
+    again = gr.ols(frame.sample(frac=1, random_state=0, ignore_index=True), FORMULA, weights=path)
+    close(again.checks["moran"].statistic, MORAN)
+
+
+def test_saved_weights_spare_a_shapefiles_table(tmp_path):
+    fit = gr.ols(reference_frame("columbus"), FORMULA)
+    with pytest.raises(gr.DataError, match="part of a shapefile"):
+        fit.save_weights(columbus(tmp_path / "a.shp").with_suffix(".dbf"), overwrite=True)

@@ -1,6 +1,9 @@
 """A page holds no excluded feature, no private name and no folder."""
 
+import html
 import logging
+import re
+import shlex
 from pathlib import Path
 
 import pandas as pd
@@ -53,12 +56,15 @@ def test_a_map_is_that_of_the_selected_features_alone(model, frame):
     assert unique_parts("all_report.html") == unique_parts("ours_report.html")
     assert "ours7" in unique_parts("all.html")
     report = page_text(Path("all_report.html"))
+    assert "All of the layer" not in report
     assert (
         "SECRET" not in report and "feature 99" not in report and "left out 20 features" in report
     )
 
 
-@pytest.mark.parametrize("where", [OURS, "client <> 'SECRET'", "name NOT LIKE 'SECRET%'"])
+@pytest.mark.parametrize(
+    "where", [OURS, "client <> 'SECRET'", "name NOT LIKE 'SECRET%'", "instr(name, 'SECRET') = 0"]
+)
 def test_no_page_names_an_excluded_feature(where, frame):
     frame.set_index(frame["name"].rename("id")).astype({"kind": "category"}).to_file("s.geojson")
     assert (
@@ -83,6 +89,30 @@ def test_no_page_names_an_excluded_feature(where, frame):
         fit.map().get_root().render() + fit._repr_html_(), encoding="utf-8"
     )
     assert "SECRET" not in page_text(Path("live.html"))
+
+
+def test_a_reports_next_command_runs_or_is_plainly_incomplete(frame):
+    frame[:99].to_file("s.gpkg")
+    for where, status in ((OURS, 0), ("day NOT IN (5, 6)", 2)):
+        done = run(
+            "ols",
+            "s.gpkg",
+            "day ~ a",
+            "--where",
+            where,
+            "--context",
+            "s.gpkg",
+            "--report",
+            "r.html",
+            "--overwrite",
+        )
+        page = html.unescape(Path("r.html").read_text(encoding="utf-8"))
+        command = re.search(r"(?s)Next, to act.*?geo-regress ([^<]*(<hidden>[^<]*)*)", page)[1]
+        assert (done.exit_code, run(*shlex.split(command.replace("\\\n", ""))).exit_code) == (
+            0,
+            status,
+        )
+        assert "Of 99 in the layer" in page
 
 
 def test_nor_does_the_backdrop_draw_one(frame):
@@ -115,6 +145,7 @@ def test_plain_names_are_taken(field):
         ("stores", ["manager_name", "contact name", "filename", "first_name", "Full Name"]),
         ("customers", ["name", "customer_name", "store_name"]),
         ("survey", ["name", "surname"]),
+        ("deaths", ["name", "Gender"]),
     ],
 )
 def test_other_names_are_not(layer, fields):

@@ -67,6 +67,9 @@ class DelimitedSource(GridSource):
         with _long_cells():
             separator = declared[1] if declared else _likeliest_separator(text)
             self.dialect = Dialect(separator, line_end[0] if line_end else "\n", encoding)
+            # Some downloads have a space after a row's last quotation mark.
+            if '" \n' in text or '" \r' in text:
+                text = re.sub(r'(?<!")" +(?=[\r\n])', '"', text)
             reader = _reader(text, separator, strict=True)
             rows: list[list[str]] = []
             try:

@@ -63,6 +63,8 @@ def check_file(path: Path, inputs: Inputs, *, overwrite: bool) -> None:
     """Refuse an output that cannot or must not be written."""
     with atomic.explained(path):
         refuse_over_input(Location(path), inputs)
+        if path.suffix.lower() == ".dbf" and ".shp" in shapefile.find_parts(path):
+            raise DataError(f"{path} is a part of a shapefile. Choose another name.")
         for part in parts_of(path):
             if part.is_dir():
                 raise DataError(f"{part} is a folder. Give the name of a file.")

@@ -30,7 +30,7 @@ class Figure:
 
 def key_figures(result: Result, explanation: Explanation | None = None) -> list[Figure]:
     """The first five that the model has."""
-    known, total = result.statistics, len(result.features)
+    known, total = result.statistics, len(result.features) + result.places.left_out
     figures = []
     if "r2" in known:
         adjusted = f", adjusted {known['adj_r2']:.3f}" if "adj_r2" in known else ""

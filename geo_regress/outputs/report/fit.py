@@ -8,7 +8,7 @@ import pandas as pd
 
 from geo_regress.checks.common import UNTESTABLE
 from geo_regress.checks.verdict import checklist, next_step, verdict
-from geo_regress.outputs.command import Call
+from geo_regress.outputs.command import PAGE_OPTIONS, Call
 from geo_regress.outputs.report import answer
 from geo_regress.outputs.report.intervals import interval_chart
 from geo_regress.outputs.report.predict import Forecast
@@ -81,7 +81,8 @@ def report_page(
         intervals=interval_chart({result.title: result.coefficients}),
         shares=answer.shares(explanation),
         step=step,
-        step_command=step and str(Call.refitting(result, step.retry)),
+        step_command=step
+        and str(Call.refitting(result, {**dict.fromkeys(PAGE_OPTIONS), **step.retry})),
         lead_tables=[table for table in tables.values() if table.is_lead],
         validation=validation,
         tables=[

@@ -157,3 +157,8 @@ def test_xy_is_suggested(pair, tmp_path):
     for output in ("--map", tmp_path / "m.html"), ("-o", tmp_path / "m.shp"):
         assert advice in refusal("ols", path, "v ~ a", *output)
     assert run_json("ols", path, f"{pair[1]} ~ {pair[0]}")["notes"] == []
+
+
+def test_a_space_after_the_last_quotation_mark(tmp_path):
+    (path := tmp_path / "a.csv").write_text('"w","v" \n"Ash",1.5\n"Elm","2" \n')
+    assert numbers(path, "v") == [1.5, 2]

@@ -22,7 +22,7 @@ COPIES = {
     "reprojected": lambda frame: frame.to_crs(4326),
     "rounded": lambda frame: (
         frame.to_crs(4326)
-        .set_geometry(frame.to_crs(4326).set_precision(1e-6))
+        .set_geometry(frame.to_crs(4326).set_precision(1e-5))
         .sample(frac=0.8, random_state=1)
     ),
 }
@@ -49,7 +49,7 @@ def stores(request):
 def test_a_feature_is_not_its_own_rival_in_a_copy(copy, stores):
     others = COPIES[copy](stores)
     fit = gr.ols(stores, RIVALS, with_={"all": others})
-    close(fit._problem.design.matrix, measured(stores, stores.loc[others.index]), atol=0.5)
+    close(fit._problem.design.matrix, measured(stores, stores.loc[others.index]), atol=1.5)
     assert "none is measured to itself" in notes_of(fit)
 
 
@@ -70,7 +70,15 @@ def test_landmarks_among_the_features_are_at_distance_zero():
     stores = scattered(60)
     fit = gr.ols(stores, "y ~ distance(centres)", with_={"centres": stores[:3]})
     assert (fit._problem.design.matrix[:, 1] == 0).sum() == 3
+    assert "taken for landmarks" in notes_of(fit)
     close(fit.predict(stores[:2])["estimated"], [fit.coefficients["estimate"].iloc[0]] * 2)
+
+
+def test_a_copy_rounded_to_four_places():
+    stores = scattered(60)
+    rounded = stores.to_crs(4326).set_precision(1e-4).to_frame("geometry")
+    fit = gr.ols(stores, "y ~ distance(all)", with_={"all": rounded})
+    close(fit._problem.design.matrix, measured(stores, stores)[:, :2], atol=8)
 
 
 def test_the_two_halves_of_a_square_are_not_twins():
