@@ -6,6 +6,11 @@ class GeoRegressError(Exception):
 
     exit_status = 1
 
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause} {remedy}" if remedy else cause)
+        self.cause = cause
+        """The message without any remedy that was given apart from it."""
+
 
 class DataError(GeoRegressError):
     """The layer, its values or an output file stand in the way."""

@@ -1,18 +1,30 @@
-"""What geo_regress tells users along the way: decisions taken, progress, and lists in words."""
+"""Notes, which record each automatic decision for the user, and helpers for their wording."""
 
-import logging
 import re
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Generic, TypeVar
 
-# The start of each long step is logged here at INFO; the command line shows it on a terminal.
-progress = logging.getLogger("geo_regress.progress")
+T = TypeVar("T", covariant=True)
 
 
 @dataclass(frozen=True)
 class Note:
-    """An automatic decision, with the ids of the features that it touched."""
+    """An automatic decision, with the ids of the features that it touched.
+
+    Attributes
+    ----------
+    message : str
+        The decision, as a sentence.
+    features : tuple
+        The ids of the features that it touched, if it is about some.
+
+    Examples
+    --------
+    >>> print(Note("Dropped feature 4: 1 with no income.", (4,)))
+    Dropped feature 4: 1 with no income.
+    """
 
     message: str
     features: tuple[Hashable, ...] = ()
@@ -21,10 +33,24 @@ class Note:
 
     @classmethod
     def naming(cls, template: str, features: Collection[Hashable]) -> "Note":
+        """A note whose `template` has {} where the features are to be named."""
         return cls(template.format(name_features(features)), tuple(features), template)
 
     def __str__(self) -> str:
         return self.message
+
+
+@dataclass(frozen=True, eq=False)
+class Noted(Generic[T]):
+    """A value with the notes on how it was found, so that a remembered one repeats them."""
+
+    value: T
+    notes: tuple[Note, ...] = ()
+
+
+def distinct(notes: Iterable[Note]) -> tuple[Note, ...]:
+    """Each message once, in the order in which they first came."""
+    return tuple({note.message: note for note in notes}.values())
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from geo_regress.errors import DataError, UsageError
-from geo_regress.notes import progress
+from geo_regress.journal import step
 
 Answer = TypeVar("Answer")
 CONNECT_SECONDS = 3
@@ -42,8 +42,7 @@ def map_blocks(
         for answer in finished:
             answers.append(answer)
             done, spent = len(answers) / len(blocks), time.monotonic() - start
-            left = f", about {_duration(spent / done - spent)} left" if spent > 1 else ""
-            progress.info("%s: %d%%%s", label, 100 * done, left)
+            step(label, done, spent / done - spent if spent > 1 else None)
     return answers
 
 
@@ -136,7 +135,3 @@ def _run_batch(work: bytes, common: bytes) -> list[Any]:
     """Dask would take tuples and lists among the blocks for tasks, so they travel as bytes."""
     (function, blocks), shared = pickle.loads(work), pickle.loads(common)
     return [function(block, *shared) for block in blocks]
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"

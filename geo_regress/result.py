@@ -19,7 +19,22 @@ CLUSTERS = ("not significant", "under-predicted", "over-predicted", "high outlie
 
 @dataclass(frozen=True)
 class Check:
-    """One assumption, tested: a status, a plain sentence and the next step."""
+    """One assumption, tested: a status, a plain sentence and the next step.
+
+    Attributes
+    ----------
+    title, message, advice : str
+        What was tested, what was found, and what to do about it.
+    status : {"pass", "warn", "fail", "not_applicable"}
+    statistic, p_value, z : float or None
+    details : dict
+        Further figures, which differ from check to check.
+
+    Examples
+    --------
+    >>> Check("Normality", "pass", "Residuals look normal.").status
+    'pass'
+    """
 
     title: str
     status: Status
@@ -49,6 +64,44 @@ class Field:
     """Whether it is written without being asked for."""
     shown_where: str | None = None
     """A boolean column of `features`. Where that is false, maps show "not significant"."""
+
+
+@dataclass(frozen=True)
+class TableStyle:
+    """How to title and place one of `Result.tables`."""
+
+    title: str
+    caption: str = ""
+    """One line on how to read it."""
+    place: Literal["lead", "body", "validation", "detail"] = "detail"
+    """Before the coefficients, after them, with the checks, or only where all is shown."""
+    chart: Literal["line"] | None = None
+    """To draw its first column against its index."""
+    sentences: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Headline:
+    """One of `Result.statistics` that a report shows at its top."""
+
+    key: str
+    label: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class EquationStyle:
+    """How to write out `Result.coefficients`."""
+
+    left_side: str
+    """What the terms add up to: the response, or something like its log-odds."""
+    statistic: Literal["t", "z"] = "t"
+    offsets: tuple[str, ...] = ()
+    """The terms whose coefficient is fixed at 1."""
+    further_terms: Mapping[str, float] = field(default_factory=dict)
+    """What the equation holds beyond `coefficients`, such as the neighbours' response."""
+    caption: str = ""
+    """For coefficients that are not simply in each term's own units."""
 
 
 @dataclass(frozen=True)
@@ -107,8 +160,9 @@ class Explanation:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Result:
-    """A fitted model of any kind."""
+    """A fitted model of any kind, or its prediction."""
 
+    kind: Literal["fit", "prediction"]
     model: str
     title: str
     formula: str
@@ -122,6 +176,9 @@ class Result:
     """A row for each input feature, on its id. Unused rows are null but for `why_unused`."""
     fields: Mapping[str, Field]
     tables: Mapping[str, pd.DataFrame]
+    table_styles: Mapping[str, TableStyle]
+    """To `tables` as `fields` is to `features`."""
+    equation: EquationStyle
     notes: tuple[Note, ...]
     places: Places
     source: str | None
@@ -130,18 +187,11 @@ class Result:
     """The options that differ from their defaults."""
     explanation: Callable[[], Explanation] | None = None
     """Worked out on the first call, since only pages and `explain` need it."""
-    offsets: tuple[str, ...] = ()
-    """The terms whose coefficient is fixed at 1."""
-    further_terms: Mapping[str, float] = field(default_factory=dict)
-    """What the equation holds beyond `coefficients`, such as the neighbours' response."""
+    headline: tuple[Headline, ...] = ()
     conclusion: str | None = None
     """The finding in a sentence or two, where R² does not tell it."""
 
 
-def titled(table: pd.DataFrame, title: str, caption: str, **how: Any) -> pd.DataFrame:
-    """A table of `Result.tables` that even a short summary shows, under this title.
-
-    `lead` puts it before the coefficients, `chart` draws it, and `words` are sentences on it.
-    """
-    table.attrs = {"title": title, "caption": caption, **how}
-    return table
+# What is gathered for a Result: each column of `features`, and each table, with how to show it.
+Features = dict[str, tuple[Field, np.ndarray | pd.Categorical]]
+Tables = dict[str, tuple[TableStyle, pd.DataFrame]]

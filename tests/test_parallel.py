@@ -11,7 +11,6 @@ import pytest
 from distributed import Client, LocalCluster
 
 import geo_regress as gr
-from geo_regress.notes import progress
 from tests.support import close, run, run_json, scattered
 
 CANDIDATES = [f"x{number}" for number in range(16)]
@@ -48,21 +47,15 @@ def killing_a_worker_mid_run(client):
     """The victim is one that holds results or tasks, once the first block is in."""
     killed = []
 
-    class Killer(logging.Handler):
-        def emit(self, record):
-            if "%d%%" in record.msg and not killed and record.args[1] < 100:
-                busy = {worker for worker, keys in client.processing().items() if keys}
-                busy |= {worker for worker, keys in client.has_what().items() if keys}
-                killed.extend(client.run(os.getpid, workers=[min(busy)]).values())
-                os.kill(killed[0], signal.SIGKILL)
+    def kill(step):
+        if step.share is not None and step.share < 1 and not killed:
+            busy = {worker for worker, keys in client.processing().items() if keys}
+            busy |= {worker for worker, keys in client.has_what().items() if keys}
+            killed.extend(client.run(os.getpid, workers=[min(busy)]).values())
+            os.kill(killed[0], signal.SIGKILL)
 
-    progress.addHandler(handler := Killer())
-    progress.setLevel(logging.INFO)
-    try:
+    with gr.listening(kill):
         yield killed
-    finally:
-        progress.removeHandler(handler)
-        progress.setLevel(logging.NOTSET)
 
 
 @pytest.mark.parametrize("name", JOBS)

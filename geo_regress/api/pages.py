@@ -15,6 +15,7 @@ from pyproj import CRS
 
 from geo_regress import layers
 from geo_regress.errors import DataError, UsageError
+from geo_regress.journal import step, tell
 from geo_regress.layers import Inputs
 from geo_regress.layers.names import matching
 from geo_regress.layers.opening import open_layers
@@ -96,21 +97,31 @@ class Page:
         html = render(self.backdrop)
         with layers.delivering() as delivery, layers.replacing(path, overwrite=overwrite) as staged:
             staged.write_text(html, encoding="utf-8", errors="replace")
-            if labels is not None:
-                message = (
-                    f"The page names features by the field {labels.name}; --label none uses ids."
-                )
-                delivery.notes.append(Note(message))
-            delivery.notes += self.basemap.notes if self.basemap else ()
+            delivery.afterwards += [partial(tell, note) for note in self._notes(labels)]
             if self.options.open:
                 import webbrowser
 
                 delivery.afterwards.append(partial(webbrowser.open, path.resolve().as_uri()))
         return path
 
+    def _notes(self, labels: pd.Series | None) -> list[Note]:
+        notes = list(self.basemap.notes if self.basemap else ())
+        if labels is None:
+            return notes
+        message = f"The page names features by the field {labels.name}; --label none uses ids."
+        return [Note(message), *notes]
+
     def preview(self, render: Render) -> None:
         """Save to a temporary folder, which has to outlive this process for the browser's sake."""
         self.save(render, Path(tempfile.mkdtemp(prefix="geo-regress-")) / "page.html", False, ())
+
+
+def save_plain_page(
+    render: Callable[[], str], inputs: Inputs, path: FilePath, overwrite: bool, open: bool
+) -> Path:
+    """For a report that has no map."""
+    step("Writing the report")
+    return Page(PageOptions(open=open)).save(lambda _backdrop: render(), path, overwrite, inputs)
 
 
 def check_output(

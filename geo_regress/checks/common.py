@@ -1,4 +1,4 @@
-"""What the checks share."""
+"""Turning a significance test, or the lack of one, into a `Check` with a status and evidence."""
 
 from geo_regress.figures import SIGNIFICANCE, p_phrase
 from geo_regress.result import Check

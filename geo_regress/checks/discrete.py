@@ -46,7 +46,7 @@ def suits_a_line(design: Design, estimated: np.ndarray) -> dict[str, Check]:
         message,
         advice,
         statistic=size,
-        evidence=f"{count(size, 'estimate')} {where}" * bool(size),
+        evidence=f"{count(size, 'estimate')} {where}" if size else "",
         retry={"model": model, "errors": None},
     )
     return {"response": check}
@@ -122,7 +122,7 @@ def enough_events(observed: np.ndarray, is_count: bool, predictors: int) -> Chec
     return replace(
         check,
         status="fail" if is_short else "warn",
-        message=f"With {count(events, noun)}, there are {'too ' * is_short}few for "
+        message=f"With {count(events, noun)}, there are {'too few' if is_short else 'few'} for "
         f"{count(predictors, 'term')}.",
         advice=f"Ratios tend to be exaggerated. Use fewer terms, or {wanted:,} {noun}s or more.",
     )

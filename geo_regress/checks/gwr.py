@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from geo_regress.checks import independence
 from geo_regress.checks.common import not_applicable
+from geo_regress.checks.remedies import FixedErrorsRemedies, Remedy
 from geo_regress.checks.specification import VIF_FAILURE, VIF_WARNING
-from geo_regress.figures import SIGNIFICANCE, figure, p_phrase
+from geo_regress.figures import SIGNIFICANCE, figure
 from geo_regress.notes import listing
 from geo_regress.result import Check
-from geo_regress.stats.dependence.quadratic import RatioTest
 
 WORTHWHILE_GAIN = 3
 """In AICc (Fotheringham, Brunsdon and Charlton 2002)."""
@@ -37,35 +36,15 @@ def against_ols(aicc: float, ols_aicc: float) -> Check:
     )
 
 
-def left_in_space(test: RatioTest | None, neighbours: str) -> Check:
-    if test is None:
-        return not_applicable(independence.SPACE, "This model leaves nothing to test.")
-    check = Check(
-        independence.SPACE,
-        "pass",
-        "Residuals do not cluster.",
-        statistic=test.statistic,
-        p_value=test.p_value,
-        z=test.z,
-        evidence=f"Moran's I {test.statistic:z.3f}, {p_phrase(test.p_value)}",
-        details={
-            "expectation": test.expectation,
-            "variance": test.variance,
-            "neighbours": neighbours,
-        },
-    )
-    if test.p_value >= SIGNIFICANCE:
-        return check
-    if test.z < 0:
-        message = "Neighbours have opposite residuals."
-        return replace(check, status="warn", message=message, advice="Look for competition.")
-    return replace(
-        check,
-        status="fail",
-        message="Neighbours have similar residuals.",
-        advice="That can pass for varying effects; compare a spatial model.",
-        retry={"model": "spatial"},
-    )
+class LocalRemedies(FixedErrorsRemedies):
+    def for_uneven_variance(self) -> Remedy:
+        return Remedy("Local standard errors assume an even spread.")
+
+    def for_clustering(self, z: float, pointer: str) -> Remedy:
+        if z < 0:
+            return Remedy("Look for competition.", status="warn")
+        advice = "That can pass for varying effects; compare a spatial model."
+        return Remedy(advice, {"model": "spatial"})
 
 
 def local_overlap(names: Sequence[str], vif: np.ndarray, condition: np.ndarray) -> Check:
@@ -113,13 +92,6 @@ def variation(p_values: Mapping[str, float], suggests_mgwr: bool) -> Check:
         check,
         status="warn",
         message=f"The map of {listing(steady, 4)} may show only noise.",
-        advice="Hold such a term --global" + ", or use mgwr" * suggests_mgwr + ".",
+        advice=f"Hold such a term --global{', or use mgwr' if suggests_mgwr else ''}.",
         retry={"model": "mgwr", "bandwidth": None} if is_mixed else {},
     )
-
-
-def with_no_remedy(koenker: Check) -> Check:
-    """A local model has no robust standard errors to offer."""
-    if koenker.status != "fail":
-        return koenker
-    return replace(koenker, advice="Local standard errors assume an even spread.", retry={})

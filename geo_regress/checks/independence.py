@@ -3,8 +3,8 @@
 from dataclasses import asdict, replace
 
 from geo_regress.checks.common import from_test, not_applicable
+from geo_regress.checks.remedies import Remedies
 from geo_regress.figures import SIGNIFICANCE, p_phrase
-from geo_regress.neighbours import Placement
 from geo_regress.result import Check
 from geo_regress.stats.dependence.durbin_watson import DurbinWatson
 from geo_regress.stats.dependence.moran import SpatialDependence
@@ -13,7 +13,6 @@ from geo_regress.stats.dependence.quadratic import RatioTest
 SPACE, TIME = "Spatial pattern", "Time pattern"
 NO_GEOMETRY = "Not tested: the features have no geometry."
 NOTHING_TO_TEST = "This model and these neighbours leave nothing to test."
-_LOOK = "Look on the map for a missing predictor"
 _MULTIPLIERS = {
     "lm_lag": ("LM lag", "neighbours' values spilling over"),
     "lm_error": ("LM error", "errors shared with neighbours"),
@@ -31,9 +30,7 @@ def untested_in_space(why: str) -> dict[str, Check]:
     return {"moran": not_applicable(SPACE, why), **multipliers}
 
 
-def in_space(
-    tests: SpatialDependence, neighbours: str, errors_are_spatial: bool
-) -> dict[str, Check]:
+def in_space(tests: SpatialDependence, neighbours: str, remedies: Remedies) -> dict[str, Check]:
     """Moran's I, with the Lagrange multiplier tests behind its advice."""
     checks = untested_in_space(NOTHING_TO_TEST)
     for key, (title, meaning) in _MULTIPLIERS.items():
@@ -44,34 +41,20 @@ def in_space(
         return checks
     model = suggested_model(tests)
     pointer = "" if model == "ols" else f" LM tests point to a spatial {model} model."
-    moran = moran_check(tests.moran, neighbours, errors_are_spatial, pointer)
+    moran = moran_check(tests.moran, neighbours, remedies, pointer)
     return checks | {"moran": replace(moran, details={**moran.details, "points_to": model})}
 
 
-def moran_check(
-    test: RatioTest, neighbours: str, errors_are_spatial: bool, pointer: str = ""
-) -> Check:
+def moran_check(test: RatioTest, neighbours: str, remedies: Remedies, pointer: str = "") -> Check:
     """`pointer` ends the advice."""
-    moran = _from_ratio(SPACE, "Moran's I", test, "Residuals do not cluster.")
+    moran = _from_ratio(
+        SPACE, f"Moran's I {test.statistic:z.3f}", test, "Residuals do not cluster."
+    )
     moran = replace(moran, details={**moran.details, "neighbours": neighbours})
     if test.p_value >= SIGNIFICANCE:
         return moran
-    message, advice = "Neighbours have similar residuals.", _LOOK
-    if test.z < 0:
-        message, advice = "Neighbours have opposite residuals.", "Look for competition between them"
-    elif errors_are_spatial:
-        advice = f"The standard errors allow for that.{pointer}"
-        return replace(moran, status="warn", message=message, advice=advice)
-    retry = {"model": "spatial"}
-    return replace(moran, status="fail", message=message, advice=f"{advice}.{pointer}", retry=retry)
-
-
-def with_conley_as_remedy(moran: Check, places: Placement | None) -> Check:
-    """For a fit that no spatial model can take over."""
-    if moran.status != "fail" or (moran.z or 0) < 0 or places is None or len(places) < 20:
-        return replace(moran, retry={})
-    retry = {"errors": f"conley:{places.typical_reach()}"}
-    return replace(moran, advice=f"{_LOOK}, or use Conley errors.", retry=retry)
+    message = f"Neighbours have {'opposite' if test.z < 0 else 'similar'} residuals."
+    return remedies.for_clustering(test.z, pointer).on(moran, message)
 
 
 def suggested_model(tests: SpatialDependence) -> str:
@@ -85,7 +68,7 @@ def suggested_model(tests: SpatialDependence) -> str:
 
 
 def in_time(
-    tests: DurbinWatson, field: str | None, entity: str | None, errors_are_clustered: bool
+    tests: DurbinWatson, field: str | None, entity: str | None, remedies: Remedies
 ) -> Check:
     """Durbin-Watson. With no `field` to order by, it is in file order and gives no verdict."""
     judged, stable = tests.tie_averaged, tests.stable
@@ -96,12 +79,15 @@ def in_time(
         return replace(
             check, statistic=stable.statistic, p_value=stable.p_value, details=_moments(stable)
         )
-    check = _from_ratio(TIME, "Durbin-Watson", judged, f"No pattern in order of {field}.")
+    check = _from_ratio(
+        TIME, f"Durbin-Watson {judged.statistic:.2f}", judged, f"No pattern in order of {field}."
+    )
     in_range = 1.5 <= judged.statistic <= 2.5
     details = {**_moments(stable), "within_rule_of_thumb": in_range, "tied_rows": tests.tied_rows}
     details |= {"tie_averaged": judged.statistic, "tie_averaged_p_value": judged.p_value}
     evidence = f"{check.evidence}, {'inside' if in_range else 'outside'} the usual 1.5 to 2.5"
-    evidence += ", averaged over ties" * bool(tests.tied_rows)
+    if tests.tied_rows:
+        evidence += ", averaged over ties"
     check = replace(
         check,
         statistic=stable.statistic,
@@ -113,17 +99,10 @@ def in_time(
     if judged.p_value >= SIGNIFICANCE:
         return check
     pattern = "run in streaks" if judged.z < 0 else "alternate"
-    check = replace(check, status="fail", message=f"Residuals {pattern} in order of {field}.")
-    if errors_are_clustered:
-        return replace(check, status="warn", advice="The standard errors allow for that.")
-    if entity is None:
-        return replace(check, advice="Add a trend or a season to the model.")
-    errors = f"cluster:{entity}"
-    advice = f"--errors {errors} allows for it in the p-values."
-    return replace(check, advice=advice, retry={"errors": errors})
+    return remedies.for_streaks(entity).on(check, f"Residuals {pattern} in order of {field}.")
 
 
-def _from_ratio(title: str, name: str, test: RatioTest, passed: str) -> Check:
+def _from_ratio(title: str, statistic: str, test: RatioTest, passed: str) -> Check:
     return Check(
         title,
         "pass",
@@ -131,7 +110,7 @@ def _from_ratio(title: str, name: str, test: RatioTest, passed: str) -> Check:
         statistic=test.statistic,
         p_value=test.p_value,
         z=test.z,
-        evidence=f"{name} {test.statistic:.{2 if title == TIME else 3}f}, {p_phrase(test.p_value)}",
+        evidence=f"{statistic}, {p_phrase(test.p_value)}",
         details=_moments(test),
     )
 

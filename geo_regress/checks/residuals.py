@@ -1,12 +1,12 @@
 """Are the residuals even, normal, and free of features that sway the fit?"""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from geo_regress.checks.common import from_test, not_applicable
+from geo_regress.checks.remedies import Remedies
 from geo_regress.checks.specification import logged_response
 from geo_regress.figures import SIGNIFICANCE, figure
 from geo_regress.formula import Design
@@ -20,7 +20,7 @@ NO_RESIDUALS = "A perfect fit leaves no residuals to test."
 
 
 def equal_variance(
-    tests: diagnostics.Heteroskedasticity | None, errors_are_robust: bool
+    tests: diagnostics.Heteroskedasticity | None, remedies: Remedies
 ) -> dict[str, Check]:
     title, why = "Equal variance", "There is no spread or no predictor to compare."
     if tests is None:
@@ -30,11 +30,8 @@ def equal_variance(
         }
     messages = ("Residuals are evenly spread.", "Residuals spread unevenly.")
     koenker = from_test(title, "Koenker", tests.koenker, *messages)
-    if koenker.status == "fail" and errors_are_robust:
-        koenker = replace(koenker, status="warn", advice="The standard errors allow for that.")
-    elif koenker.status == "fail":
-        advice = "Trust the robust p-values; --errors hc3 corrects the intervals too."
-        koenker = replace(koenker, advice=advice, retry={"errors": "hc3"})
+    if koenker.status == "fail":
+        koenker = remedies.for_uneven_variance().on(koenker)
     classic = from_test("Breusch-Pagan", "Breusch-Pagan", tests.breusch_pagan, *messages)
     advice = "Go by Koenker's form of this test, which does not need normal residuals."
     return {
@@ -47,8 +44,9 @@ def normality(design: Design, fit: LeastSquares) -> Check:
     if not fit.rss:
         return not_applicable("Normality", NO_RESIDUALS)
     shape = diagnostics.normality(fit.residuals)
-    is_skewed = abs(shape.skewness) > 0.5
-    faults = [f"are skewed {'high' if shape.skewness > 0 else 'low'}"] * is_skewed
+    faults = []
+    if abs(shape.skewness) > 0.5:
+        faults.append(f"are skewed {'high' if shape.skewness > 0 else 'low'}")
     if abs(shape.kurtosis - 3) > 1:
         faults.append(f"have {'heavy' if shape.kurtosis > 3 else 'light'} tails")
     failed = f"Residuals {listing(faults) or 'are not quite normal'}."
@@ -67,9 +65,16 @@ def normality(design: Design, fit: LeastSquares) -> Check:
 
 
 def outliers(
-    design: Design, fit: LeastSquares, influence: diagnostics.Influence, name: Callable[[int], str]
+    design: Design,
+    fit: LeastSquares,
+    influence: diagnostics.Influence,
+    label: Callable[[int], str | None],
+    has_leverage: bool = True,
 ) -> Check:
-    """Studentised residuals at a Bonferroni level, and Cook's distance (Weisberg 2014, ch. 9)."""
+    """Studentised residuals at a Bonferroni level, and Cook's distance (Weisberg 2014, ch. 9).
+
+    `label` names a row, if it can. Without `has_leverage`, that of `fit` is not the model's own.
+    """
     if not fit.rss or fit.df < 2:
         return not_applicable("Outliers", "There are too few residuals to compare.")
     size, cooks = (
@@ -81,12 +86,21 @@ def outliers(
         rows = np.flatnonzero(measure > threshold)
         return rows[np.argsort(-measure[rows])]
 
-    def names(rows: np.ndarray) -> str:
-        return listing([name(row) for row in rows[:3]] + [""] * (len(rows) - 3), 3)
+    def names(rows: np.ndarray, noun: str = "feature") -> str:
+        nouns = (noun, "feature", "feature")
+        first = [
+            label(row) or f"{each} {design.ids[row]}"
+            for each, row in zip(nouns, rows, strict=False)
+        ]
+        return listing([*first, *rows[3:]], 3)
 
     far = ranked(size, critical_t(1 - SIGNIFICANCE / fit.n, fit.df - 1))
     swaying = ranked(cooks, 0.5)
     pinned = np.flatnonzero(np.isnan(fit.slack))
+    leverage = {
+        "largest_leverage": float(fit.leverage.max()),
+        "high_leverage": int((fit.leverage > 3 * fit.k / fit.n).sum()),
+    }
     check = Check(
         "Outliers",
         "pass",
@@ -96,8 +110,7 @@ def outliers(
         evidence=f"largest Cook's D {figure(cooks.max(), 2)}",
         details={
             "largest_cooks_d": float(cooks.max()),
-            "largest_leverage": float(fit.leverage.max()),
-            "high_leverage": int((fit.leverage > 3 * fit.k / fit.n).sum()),
+            **(leverage if has_leverage else {}),
             "outliers": design.ids[far].tolist(),
             "influential": design.ids[swaying].tolist(),
         },
@@ -110,11 +123,11 @@ def outliers(
             advice="Check the values there, and compare a fit that leaves them out (--where).",
         )
     if far.size:
-        named = re.sub("^feature", "Feature", names(far))
+        verb = "lies" if far.size == 1 else "lie"
         return replace(
             check,
             status="warn",
-            message=f"{named} lie{'s' * (far.size == 1)} far from the fit.",
+            message=f"{names(far, 'Feature')} {verb} far from the fit.",
             advice="Check the values there, and ask what sets them apart.",
             evidence=f"up to {size.max():.1f} SD",
         )

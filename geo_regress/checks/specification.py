@@ -87,7 +87,9 @@ def collinearity(design: Design, measures: diagnostics.Collinearity) -> Check:
         t for t in high if not any(set(t.fields) & set(o.fields) for o in design.terms if o != t)
     ]
     if not lone:
-        message = f"{names} overlap{'s' * (len(high) == 1)}, as powers and interactions do."
+        message = (
+            f"{names} {'overlaps' if len(high) == 1 else 'overlap'}, as powers and interactions do."
+        )
         advice = "Estimates are sound; read those terms together."
         return replace(check, status="warn", message=message, advice=advice)
     # Of near twins, suggest dropping the one that the user wrote last.
@@ -115,10 +117,11 @@ def enough_rows(n: int, predictors: int) -> Check:
     )
     if n >= wanted:
         return check
+    few = "too few" if each < 10 else "few"
     return replace(
         check,
         status="fail" if each < 10 else "warn",
-        message=f"{n:,} features are {'too ' * (each < 10)}few for {count(predictors, 'term')}.",
+        message=f"{n:,} features are {few} for {count(predictors, 'term')}.",
         advice=f"Use fewer terms, or {wanted:,} features or more.",
     )
 

@@ -32,7 +32,7 @@ def verdict(result: Result) -> str:
 
 
 def _the_checks(titles: list[str]) -> str:
-    return f"the {listing(titles, 99)} check{'s' * (len(titles) > 1)}"
+    return f"the {listing(titles, 99)} {'checks' if len(titles) > 1 else 'check'}"
 
 
 def next_step(result: Result) -> Check | None:

@@ -1,11 +1,11 @@
-"""geo-regress compare"""
+"""The `compare` command: set models side by side."""
 
 from typing import Any
 
 import click
 
-from geo_regress.cli.choosing import finish, report_flags
-from geo_regress.cli.shared import Command, flags, take
+from geo_regress.cli.runner import run_job
+from geo_regress.cli.shared import Command, flags, report_flags, take
 from geo_regress.options import CompareOptions
 
 _EXAMPLES = """\b
@@ -28,7 +28,6 @@ the command that should fit it, as in "lag: sales ~ income"."""
 )
 def compare(models: tuple[str, ...], **values: Any) -> str:
     """Set formulas or saved models side by side, and rank them."""
-    from geo_regress.api.choosing import CompareJob
-    from geo_regress.outputs.summaries.compare import comparison_summary
+    from geo_regress.api.compare import CompareJob
 
-    return finish(CompareJob.plan(models, take(values, CompareOptions)), comparison_summary, values)
+    return run_job(lambda: CompareJob.plan(models, take(values, CompareOptions)), values)

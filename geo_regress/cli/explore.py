@@ -1,19 +1,16 @@
-"""geo-regress explore"""
+"""The `explore` command: describe fields before a fit."""
 
-from functools import partial
 from typing import Any
 
 import click
 
-from geo_regress.cli.destinations import Destinations
+from geo_regress.cli.runner import run_job
 from geo_regress.cli.shared import (
     Command,
     Flag,
-    as_json,
     flags,
     overwrite_flag,
     script_flags,
-    style,
     take,
 )
 from geo_regress.options import PageOptions, SpatialOptions
@@ -34,14 +31,6 @@ from geo_regress.options import PageOptions, SpatialOptions
 )
 def explore(path: str, fields: tuple[str, ...], **values: Any) -> str:
     """Describe fields, and their patterns, before a fit."""
-    from geo_regress.api.explore import Survey
-    from geo_regress.outputs.summaries.explore import exploration_summary
+    from geo_regress.api.explore import ExploreJob
 
-    destinations = Destinations(values)
-    survey = Survey.plan(path, fields, take(values, SpatialOptions))
-    destinations.check(survey.source, survey.inputs)
-    found = survey.run()
-    saved = destinations.save(found)
-    if values["as_json"]:
-        return as_json(found.to_dict(), partial(exploration_summary, found), saved.notes)
-    return exploration_summary(found, saved.messages, style)
+    return run_job(lambda: ExploreJob.plan(path, fields, take(values, SpatialOptions)), values)

@@ -1,4 +1,4 @@
-"""geo-regress fields"""
+"""The `fields` command: list a file's layers and fields."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ def fields(path: str, as_json: bool, **options: Any) -> str:
     from geo_regress.outputs.records import to_json
     from geo_regress.outputs.summaries.fields import inventory
 
-    described = describe(path, **options)
+    described = describe(path, options)
     return (
         to_json({"layers": list(map(vars, described))}) if as_json else inventory(described, style)
     )

@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
-from geo_regress.cli.destinations import Destinations, destination_flags
-from geo_regress.cli.shared import Command, Flag, as_json, flags, style, take
-from geo_regress.options import Model
+from geo_regress.cli.destinations import destination_flags
+from geo_regress.cli.runner import run_job
+from geo_regress.cli.shared import Command, Flag, flags, take
+from geo_regress.options import ModelKind
 
 _EXAMPLES = """\b
 Examples:
@@ -21,7 +22,7 @@ FIELD), neighbours(FIELD), area() and length()."""
 _FILES = ("map", "report", "save_model", "coefficients", "diagnostics", "save_weights")
 
 
-def model_command(model: Model) -> click.Command:
+def model_command(model: ModelKind) -> click.Command:
     parameters = [
         click.Argument(["path"], metavar="LAYER"),
         click.Argument(["formula"], required=False),
@@ -29,6 +30,7 @@ def model_command(model: Model) -> click.Command:
         Flag("Model", "-x", metavar="FIELD", multiple=True, help="A predictor. Repeatable."),
         *flags(model.options),
         *destination_flags(_FILES),
+        Flag("Output", "--no-hints", is_flag=True, help="Suggest a next step only for a check."),
     ]
     return Command(
         model.name,
@@ -39,17 +41,9 @@ def model_command(model: Model) -> click.Command:
     )
 
 
-def _run(model: Model, path: str, formula: str | None, **values: Any) -> str:
-    from geo_regress.api.models import Job
-    from geo_regress.outputs.records import result_record
-    from geo_regress.outputs.summaries.fit import summary
+def _run(model: ModelKind, path: str, formula: str | None, **values: Any) -> str:
+    from geo_regress.api.fit import FitJob
+    from geo_regress.api.running import read_formula
 
-    destinations = Destinations(values)
-    job = Job.plan(model.name, path, formula, values["y"], values["x"], take(values, model.options))
-    destinations.check(job.source, job.inputs)
-    fit = job.run()
-    saved = destinations.save(fit)
-    text = partial(summary, fit, full=values["full"], shell=True)
-    if values["as_json"]:
-        return as_json(result_record(fit, saved.names, saved.notes), text, saved.notes)
-    return text(written=saved.messages, style=style)
+    parsed, options = read_formula(formula, values["y"], values["x"]), take(values, model.options)
+    return run_job(lambda: FitJob.plan(model, path, parsed, options), values)

@@ -1,13 +1,13 @@
-"""geo-regress predict"""
+"""The `predict` command: apply a saved model, or ask what if."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from geo_regress.cli.destinations import Destinations, destination_flags
-from geo_regress.cli.shared import Command, as_json, flags, style, take
+from geo_regress.cli.destinations import destination_flags
+from geo_regress.cli.runner import run_job
+from geo_regress.cli.shared import Command, flags, take
 from geo_regress.errors import UsageError
 from geo_regress.options import PredictOptions
 
@@ -32,18 +32,10 @@ Examples:
 )
 def predict(path: str, inputs: tuple[str, ...], **values: Any) -> str:
     """Apply a saved model to a layer or values, or ask what if."""
-    from geo_regress.api.predict import load_model
-    from geo_regress.outputs.summaries.predict import prediction_record, prediction_summary
+    from geo_regress.api.predict import PredictJob, load_model
 
-    destinations, model = Destinations(values), load_model(path)
-    source, options = model.plan(_data(inputs), take(values, PredictOptions))
-    destinations.check(source, model.inputs(source, options))
-    prediction = model.run(source, options)
-    saved = destinations.save(prediction)
-    text = partial(prediction_summary, prediction, full=values["full"])
-    if values["as_json"]:
-        return as_json(prediction_record(prediction, saved.names, saved.notes), text, saved.notes)
-    return text(written=saved.messages, style=style)
+    options = take(values, PredictOptions)
+    return run_job(lambda: PredictJob.plan(load_model(path), _data(inputs), options), values)
 
 
 def _data(inputs: tuple[str, ...]) -> str | dict[str, str]:

@@ -1,18 +1,15 @@
 """Progress on standard error: a spinner for a person, or lines of JSON for a program."""
 
 import json
-import logging
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import click
 
-from geo_regress.notes import progress
+from geo_regress.journal import Step, listening
+from geo_regress.notes import Note
 from geo_regress.version import __version__
-
-_SHARE_DONE = re.compile(r"(.*): (\d+)%(, .*)?")
 
 
 def send(**event: object) -> None:
@@ -23,14 +20,14 @@ def send(**event: object) -> None:
 def lines() -> Iterator[None]:
     """The version comes first, so that the reader knows what it is talking to."""
 
-    def show(message: str) -> None:
-        if counted := _SHARE_DONE.fullmatch(message):
-            send(step=counted[1], percent=int(counted[2]))
+    def show(step: Step) -> None:
+        if step.share is None:
+            send(step=step.label)
         else:
-            send(step=message)
+            send(step=step.label, percent=int(100 * step.share))
 
     send(version=__version__)
-    with _shown_by(show):
+    with _steps_shown_by(show):
         yield
 
 
@@ -44,20 +41,28 @@ def spinner() -> Iterator[None]:
 
     with (
         Console(stderr=True).status("Starting") as status,
-        _shown_by(lambda message: status.update(Text(message))),
+        _steps_shown_by(lambda step: status.update(Text(in_words(step)))),
     ):
         yield
 
 
-@contextmanager
-def _shown_by(show: Callable[[str], None]) -> Iterator[None]:
-    class Show(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            show(record.getMessage())
+def in_words(step: Step) -> str:
+    """As the spinner shows it.
 
-    progress.setLevel(logging.INFO)
-    progress.addHandler(handler := Show())
-    try:
+    >>> in_words(Step("Searching", 0.25, 150))
+    'Searching: 25%, about 2 min left'
+    """
+    text = step.label if step.share is None else f"{step.label}: {int(100 * step.share)}%"
+    if (left := step.seconds_left) is None:
+        return text
+    return f"{text}, about {f'{left:.0f} s' if left < 90 else f'{left / 60:.0f} min'} left"
+
+
+@contextmanager
+def _steps_shown_by(show: Callable[[Step], None]) -> Iterator[None]:
+    def listener(event: Step | Note) -> None:
+        if isinstance(event, Step):
+            show(event)
+
+    with listening(listener):
         yield
-    finally:
-        progress.removeHandler(handler)

@@ -1,11 +1,11 @@
-"""geo-regress search"""
+"""The `search` command: try every subset of some terms."""
 
 from typing import Any
 
 import click
 
-from geo_regress.cli.choosing import finish, report_flags
-from geo_regress.cli.shared import Command, Flag, flags, take
+from geo_regress.cli.runner import run_job
+from geo_regress.cli.shared import Command, Flag, flags, report_flags, take
 from geo_regress.options import SearchOptions
 
 _EXAMPLES = """\b
@@ -29,10 +29,8 @@ _FIRST = ("Search", "Criteria")
 )
 def search(path: str, formula: str | None, **values: Any) -> str:
     """Try every subset of some terms, and recommend a model."""
-    from geo_regress.api.choosing import SearchJob
-    from geo_regress.api.models import read_formula
-    from geo_regress.outputs.summaries.search import search_summary
+    from geo_regress.api.running import read_formula
+    from geo_regress.api.search import SearchJob
 
     candidates = read_formula(formula, values["y"], values["x"])
-    job = SearchJob.plan(path, candidates, take(values, SearchOptions))
-    return finish(job, search_summary, values)
+    return run_job(lambda: SearchJob.plan(path, candidates, take(values, SearchOptions)), values)

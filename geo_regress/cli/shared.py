@@ -1,6 +1,5 @@
-"""What commands share: flags made from the declared options, errors and progress."""
+"""Flags made from the declared options, and the `Command` that shows progress and errors."""
 
-from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -8,7 +7,7 @@ import click
 
 from geo_regress.cli import progress
 from geo_regress.errors import DataError, GeoRegressError, UsageError
-from geo_regress.notes import Note, printable
+from geo_regress.notes import printable
 from geo_regress.options import Options, PageOptions, flag
 
 _STYLES: dict[str, dict[str, Any]] = {
@@ -120,13 +119,14 @@ def script_flags() -> list[Flag]:
     ]
 
 
-def as_json(
-    record: Mapping[str, Any], summary: Callable[..., str], notes: Sequence[Note] = ()
-) -> str:
-    """A record with its summary, which has the `notes` of writing but lists no files."""
-    from geo_regress.outputs.records import to_json
-
-    return to_json({**record, "summary": summary(written=list(map(str, notes)))})
+def report_flags(help: str) -> list[Flag]:
+    """For a command whose one output is a report with no map."""
+    return [
+        Flag("Output", "--report", metavar="FILE", help=help),
+        Flag("Output", "--open", is_flag=True, help="Open the report in a browser."),
+        overwrite_flag(),
+        *script_flags(),
+    ]
 
 
 def take(values: dict[str, Any], options: type[Options]) -> dict[str, Any]:

@@ -137,7 +137,7 @@ def _predictors(
             f"{MAX_COLUMNS:,} coefficients or {MAX_CELLS:,} cells. Use fewer terms or levels."
         )
     matrix = np.ones((len(ids), width), order="F")
-    names, terms = [INTERCEPT] * formula.has_intercept, []
+    names, terms = [INTERCEPT] if formula.has_intercept else [], []
     for term, term_factors in zip(formula.terms, factors, strict=True):
         start = len(names)
         # As in R, the first variable's levels vary fastest.

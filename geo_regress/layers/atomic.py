@@ -10,6 +10,7 @@ import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from geo_regress.errors import DataError
 from geo_regress.notes import listing
@@ -30,6 +31,20 @@ class ScratchFolder:
     def __init__(self) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="geo-regress-"))
         weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets a folder of its own, with the same files."""
+        held = (path for path in self.folder.rglob("*") if path.is_file())
+        return (
+            ScratchFolder,
+            (),
+            {path.relative_to(self.folder): path.read_bytes() for path in held},
+        )
+
+    def __setstate__(self, held: dict[Path, bytes]) -> None:
+        for name, content in held.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_bytes(content)
 
 
 def user_path(given: str | os.PathLike[str]) -> Path:

@@ -3,7 +3,6 @@
 Each writer joins the delivery that is under way, or else makes one for its own file.
 """
 
-import logging
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,9 +11,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from geo_regress.errors import DataError
+from geo_regress.journal import stop_if_cancelled
 from geo_regress.layers import atomic
 from geo_regress.layers.source import Source
-from geo_regress.notes import Note, listing
+from geo_regress.notes import listing
 
 _current: ContextVar["Delivery | None"] = ContextVar("delivery", default=None)
 
@@ -24,8 +24,6 @@ class Delivery:
     installs: list[tuple[Path, Callable[[], None]]] = field(default_factory=list)
     """Each output, and the step that puts it in place."""
     afterwards: list[Callable[[], object]] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
-    """What the user should know of the outputs' contents."""
     folders: list[Path] = field(default_factory=list)
 
     def stage(self, path: Path) -> Path:
@@ -35,7 +33,7 @@ class Delivery:
 
 
 @contextmanager
-def delivering(*, logs_notes: bool = True) -> Iterator[Delivery]:
+def delivering() -> Iterator[Delivery]:
     """Put the block's outputs in place as it ends. An error says which of them were written."""
     if (joined := _current.get()) is not None:
         yield joined
@@ -44,6 +42,7 @@ def delivering(*, logs_notes: bool = True) -> Iterator[Delivery]:
     token = _current.set(delivery)
     try:
         yield delivery
+        stop_if_cancelled()
         for path, install in delivery.installs:
             with atomic.explained(path):
                 install()
@@ -61,8 +60,6 @@ def delivering(*, logs_notes: bool = True) -> Iterator[Delivery]:
         _current.reset(token)
         for folder in delivery.folders:
             shutil.rmtree(folder, ignore_errors=True)
-    for note in dict.fromkeys(delivery.notes) if logs_notes else ():
-        logging.getLogger("geo_regress").warning(note.message)
     for step in delivery.afterwards:
         step()
 

@@ -56,7 +56,8 @@ def describe_layers(
     sources = open_layers(data, layer, ReadOptions(xy, crs, encoding))
     for name, source in sources.items():
         if xy and len(sources) > 1 and not all(matching(source.fields, field) for field in xy):
-            source.options = ReadOptions(None, crs, encoding)  # They belong to another sheet.
+            # They belong to another sheet.
+            source = source.changed(options=ReadOptions(None, crs, encoding))
         descriptions.append(_describe(name, read_layer(source, source.fields)))
     return descriptions
 

@@ -1,4 +1,4 @@
-"""From a path or a frame to one Source."""
+"""Finding the layers in a file, folder, archive or frame, and opening the one that is wanted."""
 
 import codecs
 import os
@@ -13,24 +13,24 @@ import pandas as pd
 
 from geo_regress.errors import DataError, UsageError
 from geo_regress.layers.atomic import user_path
-from geo_regress.layers.formats import archives, gdal, geopackage, shapefile, styles
+from geo_regress.layers.formats import (
+    ARCHIVE_SUFFIXES,
+    FOLDER_SUFFIXES,
+    FOUND_IN_FOLDERS,
+    TABLES_IN_FOLDERS,
+    archives,
+    format_of,
+    styles,
+)
 from geo_regress.layers.formats.frames import FrameSource
-from geo_regress.layers.formats.geojson import GeoJsonSource, JsonSource
 from geo_regress.layers.geometry import given_crs
 from geo_regress.layers.names import free_name, matching
-from geo_regress.layers.source import EmptySourceError, ReadOptions, Source
+from geo_regress.layers.source import EmptySourceError, Openers, ReadOptions, Source
 from geo_regress.notes import Note, listing
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
-Openers = dict[str, Callable[[], Source]]
-"""For each layer's name, a function that opens it."""
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:[/\\]|[/\\]vsi\w+[/\\?]", re.IGNORECASE)
-_REMOTE_IN_VRT = re.compile(rb"(?i)<SrcDataSource[^>]*>[^<]*(/vsi|\w\w:)")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_DELIMITED = (".csv", ".tsv", ".txt", ".psv", ".dat", ".prn")
-_PARQUET = (".parquet", ".geoparquet")
-FOUND_IN_FOLDERS = (".shp", ".gpkg", ".gdb", ".geojson", ".fgb", ".tab", ".gml", ".kml", *_PARQUET)
 _STYLE_TABLES = (styles.TABLE, "qgis_projects")
 
 
@@ -42,9 +42,10 @@ def open_source(
     xy: tuple[str, str] | None = None,
     crs: str | None = None,
     encoding: str | None = None,
+    decimal: str | None = None,
 ) -> Source:
     """Open a layer and read its schema. Of several, the only one with all `wanted` fields."""
-    sources = open_layers(data, layer, ReadOptions(xy, crs, encoding))
+    sources = open_layers(data, layer, ReadOptions(xy, crs, encoding, decimal))
     if len(sources) == 1:
         return next(iter(sources.values()))
     suitable = [
@@ -62,10 +63,8 @@ def open_source(
             f"{data} has several layers: {listing(sources, 30)}.{hint} Name one with --layer."
         )
     source = sources[suitable[0]]
-    source.notes.append(
-        Note(f"Used the layer {suitable[0]}, the only one with the model's fields.")
-    )
-    return source
+    note = Note(f"Used the layer {suitable[0]}, the only one with the model's fields.")
+    return source.changed(notes=(*source.notes, note))
 
 
 def open_layers(data: Data, layer: str | None, options: ReadOptions) -> dict[str, Source]:
@@ -102,9 +101,7 @@ def _open_each(openers: Openers) -> dict[str, Source]:
                 skipped.append(Note(f"Passed over the layer {name}. {error}"))
     if not sources:
         raise errors[0]
-    for source in sources.values():
-        source.notes += skipped
-    return sources
+    return {name: each.changed(notes=(*each.notes, *skipped)) for name, each in sources.items()}
 
 
 @contextmanager
@@ -146,52 +143,19 @@ def _local_path(data: object) -> Path:
 
 
 def _layers_in(path: Path, options: ReadOptions) -> Openers:
-    suffix = path.suffix.lower()
-
-    def each(kind: Callable[[Path, str, ReadOptions], Source], names: Sequence[str]) -> Openers:
-        return {name: partial(kind, path, name, options) for name in names}
-
-    if path.is_dir() and suffix != ".gdb":
+    if path.is_dir() and path.suffix.lower() not in FOLDER_SUFFIXES:
         return _layers_in_folder(path, sorted(path.iterdir()), options)
-    if suffix in (".dbf", ".shx", ".prj") and (main := shapefile.find_parts(path).get(".shp")):
-        return _layers_in(main, options)
-    if suffix == ".shp":
-        return each(shapefile.ShapefileSource, [path.stem])
-    if suffix == ".gpkg":
-        return each(geopackage.GeoPackageSource, geopackage.readable_layers(path))
-    # The rarer formats' readers are imported only when needed, to keep the start quick.
-    if suffix in _PARQUET:
-        from geo_regress.layers.formats.parquet import ParquetSource
-
-        return each(ParquetSource, [path.stem])
-    if suffix in _DELIMITED:
-        from geo_regress.layers.formats.delimited import DelimitedSource
-
-        return each(DelimitedSource, [path.stem])
-    if suffix in (".zip", ".shz"):
+    if path.suffix.lower() in ARCHIVE_SUFFIXES:
         return _layers_in_archive(path, options)
-    archives.check_unzipped_size(path)
-    if suffix in _WORKBOOKS:
-        from geo_regress.layers.formats import workbooks
-
-        return each(workbooks.SheetSource, workbooks.sheet_names(path))
-    if suffix == ".vrt" and _REMOTE_IN_VRT.search(path.read_bytes()):
-        raise DataError(f"{path} points to data that is not a local file. Export it to one.")
-    if suffix in GeoJsonSource.suffixes:
-        name, driver = gdal.identify(path)
-        return each(GeoJsonSource if driver == "GeoJSON" else JsonSource, [name])
-    if suffix == ".dbf":
-        return each(shapefile.DbaseSource, [path.stem])
-    return each(gdal.GdalSource, gdal.layer_names(path))
+    openers: Openers = format_of(path).module.layers_in(path, options)
+    return openers
 
 
 def _layers_in_archive(archive: Path, options: ReadOptions) -> Openers:
     unpacked = archives.unpack(archive)
 
     def open_member(opener: Callable[[], Source]) -> Source:
-        source = opener()
-        source.path, source.unpacked = archive, unpacked
-        return source
+        return opener().changed(path=archive, unpacked=unpacked)
 
     members = _layers_in_folder(unpacked.folder, sorted(unpacked.folder.rglob("*")), options)
     return {name: partial(open_member, opener) for name, opener in members.items()}
@@ -204,7 +168,7 @@ def _layers_in_folder(folder: Path, paths: Sequence[Path], options: ReadOptions)
         for path in paths
         if not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
     ]
-    for suffixes in (FOUND_IN_FOLDERS, (".csv", ".tsv", ".json", ".dbf", *_WORKBOOKS)):
+    for suffixes in (FOUND_IN_FOLDERS, TABLES_IN_FOLDERS):
         openers: Openers = {}
         for path in visible:
             if path.suffix.lower() in suffixes:

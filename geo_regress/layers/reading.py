@@ -1,4 +1,4 @@
-"""From a source to a Layer."""
+"""Reading some fields of a `Source` into a `Layer`, with its geometry, filter and labels."""
 
 from collections.abc import Iterator, Sequence
 
@@ -96,7 +96,6 @@ def current_source(layer: Layer) -> Source:
         return source
     try:
         reopened = source.reopen()
-        reopened.decimal = source.decimal
         again = read_layer(reopened, list(layer.table.columns), layer.where, "none")
     except (DataError, OSError) as error:
         raise source.changed_error() from error

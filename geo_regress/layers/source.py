@@ -1,10 +1,11 @@
 """What every kind of input offers: a schema, its contents, and perhaps a way to add fields."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from abc import ABCMeta, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import pyarrow as pa
 from pyproj import CRS
 
 from geo_regress.errors import DataError
+from geo_regress.layers.atomic import ScratchFolder
 from geo_regress.layers.columns import is_text, to_pandas
 from geo_regress.layers.geometry import parse_wkb
 from geo_regress.notes import Note
@@ -30,6 +32,8 @@ class ReadOptions:
     xy: tuple[str, str] | None = None
     crs: str | None = None
     encoding: str | None = None
+    decimal: str | None = None
+    """The mark itself: a point or a comma."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +61,16 @@ class Additions:
     """Whether the file to be written may exist already."""
 
 
-class Source(ABC):
-    """One layer, sheet or frame. Subclasses fill in the schema as they are made."""
+class _Sealing(ABCMeta):
+    def __call__(cls, *arguments: Any) -> Any:
+        source = super().__call__(*arguments)
+        vars(source)["_is_sealed"] = True
+        return source
+
+
+class Source(metaclass=_Sealing):
+    """One layer, sheet or frame. Subclasses fill in the schema as they are made, and then it is
+    sealed: `changed` makes a copy that differs."""
 
     suffixes: ClassVar[tuple[str, ...]] = ()
     """The extensions of outputs that `add_fields` can write."""
@@ -68,7 +80,8 @@ class Source(ABC):
     file: Path
     """Where the data is: `path`, or a file unpacked from it. A frame has none."""
     schema: pa.Schema
-    decimal: str | None = None
+    shown_decimal: str | None = None
+    """The decimal mark that its own text shows."""
     has_geometry = False
     crs: CRS | None = None
     """As stored."""
@@ -80,11 +93,35 @@ class Source(ABC):
         self.path = file
         self.name = name
         self.options = options
-        self.notes: list[Note] = []
-        self.unpacked: object = None  # Keeps an archive's temporary folder alive.
+        self.notes: tuple[Note, ...] = ()
+        self.unpacked: ScratchFolder | None = None
         if file is not None:
             self.file = file
         self._stamp = stamp(self.parts())
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if "_is_sealed" in vars(self):
+            raise AttributeError(f"A source is immutable. Use changed({name}=...).")
+        super().__setattr__(name, value)
+
+    def changed(self, **members: object) -> Self:
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), **members)
+        return other
+
+    def __getstate__(self) -> tuple[dict[str, Any], Path | None]:
+        return vars(self), self.file.relative_to(self.unpacked.folder) if self.unpacked else None
+
+    def __setstate__(self, state: tuple[dict[str, Any], Path | None]) -> None:
+        """An archive's files are pickled too, and arrive in another folder."""
+        vars(self).update(state[0])
+        if self.unpacked and state[1]:
+            vars(self)["file"] = self.unpacked.folder / state[1]
+            vars(self)["_stamp"] = stamp(self.parts())
+
+    @property
+    def decimal(self) -> str | None:
+        return self.options.decimal or self.shown_decimal
 
     @property
     def fields(self) -> list[str]:
@@ -139,9 +176,10 @@ class Source(ABC):
         """Why a field that the user can see elsewhere is not among `fields`, and the remedy."""
         return None
 
-    def reopen(self) -> "Source":
+    def reopen(self, options: ReadOptions | None = None) -> "Source":
         """The same layer as the file holds it now."""
-        return type(self)(self.file, self.name, self.options)
+        again = type(self)(self.file, self.name, options or self.options)
+        return again.changed(path=self.path, unpacked=self.unpacked)
 
     def was_touched(self) -> bool:
         """Whether a part has been written to since the source was opened."""
@@ -167,3 +205,16 @@ def stamp(parts: Iterable[Path]) -> Stamp:
         for name, state in states
         if state.st_size
     )
+
+
+Openers = dict[str, Callable[[], Source]]
+"""For each layer's name, a function that opens it."""
+
+
+def openers_of(
+    kind: Callable[[Path, str, ReadOptions], Source],
+    path: Path,
+    names: Sequence[str],
+    options: ReadOptions,
+) -> Openers:
+    return {name: partial(kind, path, name, options) for name in names}

@@ -1,53 +1,44 @@
-"""What a model hands back besides its Result, so that it can be validated, saved and used."""
+"""What each model provides, and all that the rest of the package asks of one.
+
+A `Method` turns a `Problem` into an `Estimate`, which `assemble` turns into a `Result`. The
+`Estimator` is the part of an Estimate that can be saved and applied to a `Target`.
+"""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from geo_regress.formula import Predictors
-from geo_regress.layers import Layer
-from geo_regress.layers.values.reader import ValueReader
-from geo_regress.neighbours import Neighbours, Placement
+from geo_regress.checks.remedies import Remedies
+from geo_regress.formula import Formula, Predictors
+from geo_regress.models.shared.scale import ResponseScale
+from geo_regress.notes import Note, Noted
 from geo_regress.options import ModelOptions
-from geo_regress.problem.links import link
+from geo_regress.problem.dataset import Dataset, Rows
 from geo_regress.problem.problem import Problem
-from geo_regress.result import Result
+from geo_regress.result import Check, EquationStyle, Explanation, Features, Headline, Tables
 from geo_regress.stats.dependence.quadratic import RatioTest
+from geo_regress.stats.linear.diagnostics import Heteroskedasticity, Influence
+from geo_regress.stats.linear.least_squares import LeastSquares
 
+Columns = dict[str, np.ndarray]
 _LARGEST = 1e150  # Its square is still finite.
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """The features to predict: those marked `used` in a layer, all with valid predictors."""
+    """The features to predict, all with valid predictors."""
 
-    layer: Layer
-    used: np.ndarray
+    rows: Rows
+    """Under the model's own options."""
     predictors: Predictors
-    options: ModelOptions
-    reader: ValueReader
-    """Its `notes` are shown with the prediction."""
     observed: np.ndarray | None = None
     """The response where it is known and NaN elsewhere, for a model that leans on neighbours."""
     shift: np.ndarray | float = 0
     """How far a what-if would move that response."""
-
-    @cached_property
-    def neighbours(self) -> Neighbours | None:
-        """Among these features, by the model's own options."""
-        return link(self.layer, self.used, self.places, self.options, self.reader)
-
-    @cached_property
-    def places(self) -> Placement | None:
-        geometry = self.layer.geometry
-        return (
-            None if geometry is None else Placement.of(geometry[self.used], self.layer.crs, least=1)
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,12 +79,15 @@ class Estimator(Protocol):
 
     kind: ClassVar[str]
 
-    def predict(self, target: Target, level: float) -> dict[str, np.ndarray]:
+    @property
+    def scale(self) -> ResponseScale: ...
+
+    def predict(self, target: Target, level: float) -> Noted[Columns]:
         """`estimated` (NaN where there is none) and, where they have meaning, the bounds of the
         mean (`mean_low`, `mean_high`) and of a single feature (`pred_low`, `pred_high`). Any
         `added_variance` is how far a feature's exceeds that of the fit's residuals."""
 
-    def change(self, before: Target, after: Target, level: float) -> Change:
+    def change(self, before: Target, after: Target, level: float) -> Noted[Change]:
         """For the same features with other predictors."""
 
     def estimates(self) -> np.ndarray:
@@ -108,19 +102,81 @@ class Estimator(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
-    result: Result
-    estimator: Estimator
-    refit: Callable[[Problem], tuple[Estimator, Callable[[], pd.DataFrame]]]
-    """For other features: the estimator, as quickly as may be, and a way to its coefficients."""
-    leave_one_out: Callable[[], np.ndarray] | None = None
-    """Each used feature's error when it is left out, if that takes no refit."""
-    p_values_by: Callable[[str], np.ndarray] | None = None
-    """The coefficients' p-values under another `--errors`, if the model has such."""
-    moran_by: Callable[[sparse.csr_array], RatioTest | None] | None = None
-    """The residuals' Moran test under other weights."""
-    problem: Problem | None = None
-    """The one that was fitted, if the model changed the options that it was given."""
+class Residuals:
+    """What the shared checks and fields are worked out from. Each has the used features' rows."""
+
+    raw: np.ndarray
+    """Observed minus estimated."""
+    tested: LeastSquares
+    """A linear fit whose residuals all have one variance if the model is right."""
+    influence: Influence
+    root_weights: np.ndarray | None = None
+    """What the rows of `tested` were multiplied by."""
+    spread: Heteroskedasticity | None = None
+    left_out: np.ndarray | None = None
+    """Each feature's error when it is left out, if that takes no refit."""
+    scores: np.ndarray | None = None
+    """For a discrete response, what to look for clusters in."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Particulars:
+    """What is a model's own in its Result."""
+
+    model: str
+    title: str
+    equation: EquationStyle
+    statistics: Mapping[str, float]
+    check_order: tuple[str, ...]
+    """Every check's key, most important first. `assemble` runs those that `checks` lacks."""
+    checks: Mapping[str, Check]
+    remedies: Remedies
+    features: Features
+    tables: Tables
+    notes: tuple[Note, ...]
+    coefficient_columns: Mapping[str, np.ndarray] = field(default_factory=dict)
+    headline: tuple[Headline, ...] = ()
+    conclusion: str | None = None
+
+
+class Estimate(Protocol):
+    """A model fitted to a problem. It holds no closure, so that it can be pickled."""
+
+    @property
+    def problem(self) -> Problem:
+        """The one that was fitted, which may have other options than were asked for."""
+
+    @property
+    def retests_moran(self) -> bool:
+        """Whether `moran` can test the residuals under weights that the fit did not use."""
+
+    def coefficients(self) -> pd.DataFrame: ...
+
+    def p_values(self, errors: str) -> np.ndarray | None:
+        """Those of the coefficients under another `--errors`, if the model has such."""
+
+    def residuals(self) -> Residuals: ...
+
+    def moran(self, weights: sparse.csr_array) -> RatioTest | None: ...
+
+    def particulars(self) -> Particulars: ...
+
+    def explanation(self) -> Explanation: ...
+
+    def estimator(self, with_bounds: bool = True) -> Estimator:
+        """Without bounds, it need only give the right `estimated`, as quickly as may be."""
+
+    def refit(self, problem: Problem) -> "Estimate":
+        """The same model of other features."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """What the `entry` of a `ModelKind` names."""
+
+    estimate: Callable[[Problem], Estimate]
+    spell_out: Callable[[Dataset, Formula, Any], tuple[Formula, ModelOptions]] | None = None
+    """Writes the model's shorthands into its formula, before the features are chosen."""
 
 
 def saved_array(

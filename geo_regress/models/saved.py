@@ -15,14 +15,13 @@ import pandas as pd
 
 from geo_regress.errors import DataError, GeoRegressError
 from geo_regress.formula import Formula, parse_formula, replay
-from geo_regress.formula.terms import label
 from geo_regress.formula.variables import Coding
-from geo_regress.models.protocols import Estimator, Fitted
-from geo_regress.models.shared.coefficients import neighbour_terms
+from geo_regress.models.protocols import Estimate, Estimator
 from geo_regress.models.shared.effects import Outcome
 from geo_regress.options import MODELS, ModelOptions
 from geo_regress.problem.links import NOT_SAVED
 from geo_regress.problem.problem import Problem
+from geo_regress.result import Result
 from geo_regress.version import __version__
 
 FORMAT, VERSION = "geo-regress model", 1
@@ -68,77 +67,74 @@ class SavedModel:
     own_layers: Mapping[str, bool]
     """Which measured layers held the fitted features themselves, which are not their own rivals."""
 
-    @classmethod
-    def of(cls, problem: Problem, fitted: Fitted) -> "SavedModel":
-        result, design = fitted.result, problem.design
-        base = Outcome.of(design.formula.response).log_base
-        residuals = result.features["residual"].dropna().to_numpy()
-        fields = {}
-        for need in design.formula.predictor_needs:
-            values = problem.sample.columns[need]
-            if values.dtype == float:
-                fields[need[0]] = FieldUse(False, float(values.min()), float(values.max()))
-            elif need[1] == "auto":
-                fields[need[0]] = FieldUse(values.dtype != bool)
-            else:
-                fields.setdefault(need[0], FieldUse(True))
-        options = {
-            name: value
-            for name, value in result.options.items()
-            if name not in _OF_ONE_FILE and isinstance(value, str | int | float | tuple)
-        }
-        if problem.options.weights is not None and problem.scheme is None:
-            options["weights"] = NOT_SAVED
-        elif problem.scheme and problem.places:
-            options["weights"] = problem.scheme.with_unit(problem.places.ground)
-        return cls(
-            model=result.model,
-            title=result.title,
-            formula=design.formula,
-            fitted_on=problem.layer.name,
-            sample_digest=sample_digest(problem),
-            options=options,
-            layers={
-                name: f"{source.path.absolute()}#{source.name}"
-                for name, source in problem.related.found.items()
-                if source.path is not None
-            },
-            fields=fields,
-            codings=design.codings,
-            coefficients=result.coefficients,
-            statistics=result.statistics,
-            failed_checks=tuple(
-                check.title
-                for check in result.checks.values()
-                if check.status == "fail" and not check.supports
-            ),
-            smearing=None if base is None else float(np.mean(base**residuals)),
-            estimator=fitted.estimator,
-            own_layers=dict(problem.related.is_own),
-        )
 
-    @property
-    def further_terms(self) -> dict[str, float]:
-        return neighbour_terms(label((self.formula.response,)), self.statistics)
+def model_of(result: Result, estimate: Estimate) -> SavedModel:
+    problem, design = estimate.problem, estimate.problem.design
+    base = Outcome.of(design.formula.response).log_base
+    residuals = result.features["residual"].dropna().to_numpy()
+    fields = {}
+    for need in design.formula.predictor_needs:
+        values = problem.sample.columns[need]
+        if values.dtype == float:
+            fields[need[0]] = FieldUse(False, float(values.min()), float(values.max()))
+        elif need[1] == "auto":
+            fields[need[0]] = FieldUse(values.dtype != bool)
+        else:
+            fields.setdefault(need[0], FieldUse(True))
+    options = {
+        name: value
+        for name, value in result.options.items()
+        if name not in _OF_ONE_FILE and isinstance(value, str | int | float | tuple)
+    }
+    if problem.options.weights is not None and problem.scheme is None:
+        options["weights"] = NOT_SAVED
+    elif problem.scheme and problem.places:
+        options["weights"] = problem.scheme.with_unit(problem.places.ground)
+    return SavedModel(
+        model=result.model,
+        title=result.title,
+        formula=design.formula,
+        fitted_on=problem.layer.name,
+        sample_digest=sample_digest(problem),
+        options=options,
+        layers={
+            name: f"{source.path.absolute()}#{source.name}"
+            for name, source in problem.related.found.items()
+            if source.path is not None
+        },
+        fields=fields,
+        codings=design.codings,
+        coefficients=result.coefficients,
+        statistics=result.statistics,
+        failed_checks=tuple(
+            check.title
+            for check in result.checks.values()
+            if check.status == "fail" and not check.supports
+        ),
+        smearing=None if base is None else float(np.mean(base**residuals)),
+        estimator=estimate.estimator(),
+        own_layers=dict(problem.related.is_own),
+    )
 
-    @property
-    def model_options(self) -> ModelOptions:
-        return MODELS[self.model].options.from_keywords(self.options)
 
-    def record(self, folder: Path) -> dict[str, Any]:
-        """What to save in `folder`. Paths are relative to it, so that a project can be moved."""
-        record = {
-            "format": FORMAT,
-            "version": VERSION,
-            "written_by": f"geo-regress {__version__}",
-            **{name: getattr(self, name) for name in self.__dataclass_fields__ if name[0] != "_"},
-            "formula": str(self.formula),
-            "layers": {name: _relative(path, folder) for name, path in self.layers.items()},
-            "fields": {name: _given(use) for name, use in self.fields.items()},
-            "codings": {name: _given(coding) for name, coding in self.codings.items()},
-            "estimator": {"kind": self.estimator.kind, **self.estimator.record()},
-        }
-        return {key: value for key, value in record.items() if key != "own_layers" or value}
+def fitted_options(model: SavedModel) -> ModelOptions:
+    return MODELS[model.model].options.from_keywords(model.options)
+
+
+def model_record(model: SavedModel, folder: Path) -> dict[str, Any]:
+    """What to save in `folder`. Paths are relative to it, so that a project can be moved."""
+    record = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": f"geo-regress {__version__}",
+        **{name: getattr(model, name) for name in SavedModel.__dataclass_fields__},
+        "formula": str(model.formula),
+        "layers": {name: _relative(path, folder) for name, path in model.layers.items()},
+        "fields": {name: _given(use) for name, use in model.fields.items()},
+        "codings": {name: _given(coding) for name, coding in model.codings.items()},
+        "estimator": {"kind": model.estimator.kind, **model.estimator.record()},
+    }
+    return {key: value for key, value in record.items() if key != "own_layers" or value}
 
 
 def sample_digest(problem: Problem) -> str:
@@ -230,7 +226,7 @@ def _from_record(record: dict[str, Any], folder: Path) -> SavedModel:
     _require_agreement(shown, model.estimator.estimates())
     if (model.smearing is None) != (Outcome.of(formula.response).log_base is None):
         raise ValueError("its smearing factor does not suit its response")
-    _ = model.model_options
+    fitted_options(model)  # Refuses a model or an option that is unknown.
     return model
 
 

@@ -138,6 +138,7 @@ def _allow(links: float, n: int, remedy: str) -> None:
     if links > min(MAX_LINKS, MAX_MEAN_NEIGHBOURS * n):
         raise DataError(
             f"These weights would give each feature about {count(round(links / n), 'neighbour')}, "
-            f"{links:,.0f} links in all. The limits are {MAX_MEAN_NEIGHBOURS:,} neighbours on "
-            f"average and {MAX_LINKS:,} links. {remedy}"
+            f"{links:,.0f} links in all.",
+            f"The limits are {MAX_MEAN_NEIGHBOURS:,} neighbours on "
+            f"average and {MAX_LINKS:,} links. {remedy}",
         )

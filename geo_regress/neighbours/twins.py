@@ -25,7 +25,11 @@ def find_twins(places: Placement, others: Placement) -> np.ndarray | None:
     extent = np.ptp(theirs[:, :2], axis=0).max()
     metres = places.ground.metres_per_unit
     spacing = extent / np.sqrt(len(others))
-    most = min(_METRES_MOVED * places.ground.stretch / metres, spacing / 10 or np.inf) if metres else spacing / 10_000
+    most = (
+        min(_METRES_MOVED * places.ground.stretch / metres, spacing / 10 or np.inf)
+        if metres
+        else spacing / 10_000
+    )
     bend = _SHARE_MOVED * np.max(places.bounds[:, 2:] - places.bounds[:, :2], axis=1)
 
     def match(rows: slice) -> np.ndarray:

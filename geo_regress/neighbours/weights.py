@@ -54,13 +54,14 @@ def find_neighbours(
         _note_geometry(places, ids, scheme, len(periods) > 1, notes)
     if not links.nnz:
         raise DataError(
-            f"No feature has a neighbour by this definition: {description}. "
-            "Use a longer distance or --tolerance, or --weights knn:8."
+            f"No feature has a neighbour by this definition: {description}.",
+            "Use a longer distance or --tolerance, or --weights knn:8.",
         )
     if choice is not None and links.nnz == len(ids) * (len(ids) - 1) and not np.ptp(links.data):
         raise DataError(
             f"By this definition ({description}) every feature is a neighbour of every other, "
-            "so there is no pattern to test. Use a shorter distance or fewer neighbours."
+            "so there is no pattern to test.",
+            "Use a shorter distance or fewer neighbours.",
         )
     if places:
         links = _treat_islands(links, places, periods, scheme, ids, options.islands, notes)

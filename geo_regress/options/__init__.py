@@ -1,5 +1,6 @@
 """Every option, declared once for the command line, Python and QGIS. Standard library only."""
 
+from geo_regress.options.catalogue import MODELS, ModelKind
 from geo_regress.options.common import (
     FieldRole,
     FormulaOptions,
@@ -12,7 +13,7 @@ from geo_regress.options.common import (
     WriteOptions,
 )
 from geo_regress.options.declaring import VERBATIM, Option, Options, Pairs, flag, option
-from geo_regress.options.models import ERROR_KINDS, MODELS, Model, OlsOptions, split_errors
+from geo_regress.options.models import ERROR_KINDS, OlsOptions, split_errors
 from geo_regress.options.search import CompareOptions, SearchOptions
 
 __all__ = [
@@ -23,7 +24,7 @@ __all__ = [
     "FieldRole",
     "FormulaOptions",
     "InputOptions",
-    "Model",
+    "ModelKind",
     "ModelOptions",
     "OlsOptions",
     "Option",

@@ -1,4 +1,4 @@
-"""The options that many commands share."""
+"""The options for reading a layer, finding neighbours, predicting, writing fields and pages."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal

@@ -1,4 +1,4 @@
-"""The models on offer, and the options that are particular to each."""
+"""The options that are particular to some models. `catalogue` says which takes which."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -63,17 +63,17 @@ class OlsOptions(ErrorsOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GlmOptions(ErrorsOptions):
-    """For a model of counts or of yes and no."""
+class CountOptions(ErrorsOptions):
+    exposure: str | None = option(
+        "Model",
+        "FIELD",
+        "Model a rate: the count for each unit of this, such as population.",
+        kind="field",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
-class LogisticOptions(GlmOptions):
-    pass
-
-
-@dataclass(frozen=True, kw_only=True)
-class PoissonOptions(GlmOptions):
+class PoissonOptions(CountOptions):
     kinds = ("auto", "quasi", *ERROR_KINDS)
 
     errors: str = option(
@@ -82,12 +82,6 @@ class PoissonOptions(GlmOptions):
         f"Standard errors: {listing(kinds, 99, 'or')}. auto is robust if the counts are "
         "overdispersed, and otherwise classic.",
         "auto",
-    )
-    exposure: str | None = option(
-        "Model",
-        "FIELD",
-        "Model a rate: the count for each unit of this, such as population.",
-        kind="field",
     )
 
 
@@ -100,7 +94,7 @@ class LocatedOptions(ModelOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class SlxOptions(ErrorsOptions, LocatedOptions):
-    pass
+    """Least squares' choice of standard errors, on features that have a place."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,67 +145,3 @@ class LocalOptions(ClusterOptions, LocatedOptions):
         (),
         "texts",
     )
-
-
-@dataclass(frozen=True)
-class Model:
-    name: str
-    help: str
-    options: type[ModelOptions]
-    function: str
-    """Where in `geo_regress.models` its `(Problem, options) -> Fitted` is."""
-
-
-MODELS = {
-    model.name: model
-    for model in [
-        Model("ols", "Fit ordinary or weighted least squares.", OlsOptions, "ols.fit:fit_ols"),
-        Model(
-            "spatial",
-            "Choose among ols, slx, lag, error and durbin, and say why.",
-            LocatedOptions,
-            "autoregressive.choice:fit_spatial",
-        ),
-        Model(
-            "lag",
-            "Fit a model where the response spills over to neighbours.",
-            DependenceOptions,
-            "autoregressive.fit:fit_lag",
-        ),
-        Model(
-            "error",
-            "Fit a model where neighbours share an unmeasured cause.",
-            DependenceOptions,
-            "autoregressive.fit:fit_error",
-        ),
-        Model(
-            "durbin",
-            "Fit a model where response and predictors both spill over.",
-            DependenceOptions,
-            "autoregressive.fit:fit_durbin",
-        ),
-        Model(
-            "slx",
-            "Fit least squares with the neighbours' predictors too.",
-            SlxOptions,
-            "autoregressive.fit:fit_slx",
-        ),
-        Model(
-            "sarar",
-            "Fit a model with both spillover and shared errors.",
-            LocatedOptions,
-            "autoregressive.fit:fit_sarar",
-        ),
-        Model("poisson", "Fit counts, or rates of events.", PoissonOptions, "glm.fit:fit_poisson"),
-        Model("logistic", "Fit a yes/no response.", LogisticOptions, "glm.fit:fit_logistic"),
-        Model(
-            "gwr", "Fit effects that change from place to place.", LocalOptions, "gwr.fit:fit_gwr"
-        ),
-        Model(
-            "mgwr",
-            "Fit effects that each change at their own scale.",
-            LocalOptions,
-            "gwr.fit:fit_mgwr",
-        ),
-    ]
-}

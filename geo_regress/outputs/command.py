@@ -88,7 +88,7 @@ class Call:
             is_long = shell and piece.startswith('"') and len(piece) > WIDTH - 6 and "~" in piece
             for part in re.split(r" (?=\+ )", piece) if is_long else [piece]:
                 if len(lines[-1]) + len(part) + 3 > WIDTH:
-                    lines[-1] += " \\" * shell
+                    lines[-1] += " \\" if shell else ""
                     lines.append("   ")
                 lines[-1] += f" {part}"
         return lines

@@ -14,7 +14,7 @@ import pandas as pd
 from geo_regress.notes import Note, count
 from geo_regress.options import PageOptions, PredictOptions
 from geo_regress.result import Explanation, Places, Result
-from geo_regress.tasks.explore import Findings
+from geo_regress.tasks.explore import ExploreResult
 
 _PATH_OPTIONS = {
     member.name
@@ -65,7 +65,7 @@ def selected_result(result: Result) -> Result:
     )
 
 
-def selected_findings(found: Findings) -> Findings:
+def selected_explore_result(found: ExploreResult) -> ExploreResult:
     """The same for `explore`."""
     kept = found.places.selected
     if kept is None:

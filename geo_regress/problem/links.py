@@ -11,6 +11,7 @@ from scipy import sparse
 
 from geo_regress import layers
 from geo_regress.errors import DataError, UsageError
+from geo_regress.journal import step
 from geo_regress.layers import Layer, Source
 from geo_regress.layers.names import fold, matching
 from geo_regress.layers.reading import current_source
@@ -18,7 +19,7 @@ from geo_regress.layers.values.reader import ValueReader
 from geo_regress.neighbours import Neighbours, Placement, Scheme, find_neighbours
 from geo_regress.neighbours.exchange import given_weights
 from geo_regress.neighbours.weight_files import Links, key_of, weights_path
-from geo_regress.notes import Note, count, name_features, progress
+from geo_regress.notes import Note, Noted, count, name_features
 from geo_regress.options import ModelOptions, SpatialOptions
 
 # What a saved model has for `weights` where they were not a scheme.
@@ -152,44 +153,43 @@ def link(
     used: np.ndarray,
     places: Placement | None,
     options: SpatialOptions,
-    reader: ValueReader,
-) -> Neighbours | None:
-    """The neighbours among the `used` features, which lie at `places`."""
-    progress.info("Finding neighbours")
-    choice = chosen_scheme(options)
+    line: Timeline,
+) -> Noted[Neighbours | None]:
+    """The neighbours among the `used` features, at these `places` and the times in `line`."""
+    step("Finding neighbours")
+    choice, notes = chosen_scheme(options), list[Note]()
     if choice is None and options.weights is not None:
         has_key = _key(options) is not None
         choice, notes = given_weights(options.weights, _ids(layer, options), has_key, used, places)
-        reader.notes += notes
     elif choice is not None and layer.geometry is None:
         raise DataError(
             f"{layer.name} has no geometry, so --weights {options.weights} cannot apply. "
             f"{layer.xy_advice} Or leave --weights out."
         )
-    line = timeline(layer, used, options, reader)
     when = (line.time, line.entity) if line.field else ()
-    return find_neighbours(places, layer.table.index[used], choice, options, *when)
+    return Noted(
+        find_neighbours(places, layer.table.index[used], choice, options, *when), tuple(notes)
+    )
 
 
 def timeline(
     layer: Layer, used: np.ndarray, options: SpatialOptions, reader: ValueReader
-) -> Timeline:
+) -> Noted[Timeline]:
     if not isinstance(options, ModelOptions) or options.order_by is None:
-        return Timeline(None, np.arange(used.sum()))
+        return Noted(Timeline(None, np.arange(used.sum())))
     field, entity_field, entity = layers.resolve_field(layer.source, options.order_by), None, None
-    values = reader.read(layer.table[field][used], "time").to_numpy()
+    times = reader.read(layer.table[field][used], "time")
+    values, notes = times.value.to_numpy(), times.notes
     time = pd.factorize(values, sort=True)[0]
     unplaced = time < 0
     if options.group_by is not None:
         entity_field = layers.resolve_field(layer.source, options.group_by)
         entities = reader.read(layer.table[entity_field][used], "category")
-        entity = entities.cat.codes.to_numpy(np.int64)
+        entity, notes = entities.value.cat.codes.to_numpy(np.int64), notes + entities.notes
         unplaced |= entity < 0
     if unplaced.any():
-        ids, lacking = (
-            layer.table.index[used][unplaced],
-            " or ".join(filter(None, [field, entity_field])),
-        )
+        ids = layer.table.index[used][unplaced]
+        lacking = " or ".join(filter(None, [field, entity_field]))
         message = f"No {lacking} for {name_features(ids)}: fitted, but not in Durbin-Watson."
-        reader.notes.append(Note(message, tuple(ids)))
-    return Timeline(field, time, entity_field, entity, values)
+        notes += (Note(message, tuple(ids)),)
+    return Noted(Timeline(field, time, entity_field, entity, values), notes)

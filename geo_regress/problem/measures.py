@@ -1,6 +1,7 @@
 """The values of a formula's spatial predictors, such as distance(transit)."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,14 +9,12 @@ import pandas as pd
 from geo_regress import layers
 from geo_regress.errors import DataError, UsageError
 from geo_regress.formula.syntax import Measure
-from geo_regress.layers import Layer
-from geo_regress.layers.values.reader import ValueReader
+from geo_regress.journal import step
 from geo_regress.neighbours import Placement, measuring
 from geo_regress.neighbours.ground import METRES, Ground
 from geo_regress.neighbours.twins import find_twins
-from geo_regress.notes import Note, listing, progress
-from geo_regress.options import SpatialOptions
-from geo_regress.problem.links import link
+from geo_regress.notes import Note, Noted, listing
+from geo_regress.problem.dataset import Rows
 from geo_regress.problem.related import RelatedLayers
 from geo_regress.problem.sample import spread
 
@@ -23,26 +22,27 @@ _SQUARE_METRES = {f"{unit}2": size**2 for unit, size in METRES.items() if size >
 _SQUARE_METRES |= {"ha": 10_000, "acre": 4_046.856_422_4}
 
 
-@dataclass
-class Measurer:
-    """Measures every feature of `layer`, whose fields are `table`. Notes go to the reader."""
+def measured(
+    rows: Rows, table: pd.DataFrame, nodes: Iterable[Measure], related: RelatedLayers
+) -> Noted[pd.DataFrame]:
+    """`table`, which has fields of every feature of the layer, with a column for each measure."""
+    measurer = _Measurer(rows.only(np.ones(len(table), bool)), table, related)
+    columns = {node.name: measurer.measure(node) for node in nodes}
+    return Noted(table.assign(**columns), tuple(measurer.notes))
 
-    layer: Layer
-    table: pd.DataFrame
-    related: RelatedLayers
-    options: SpatialOptions
-    reader: ValueReader
 
-    def __post_init__(self) -> None:
-        geometry = self.layer.geometry
-        self.places = None if geometry is None else Placement.of(geometry, self.layer.crs, least=1)
+class _Measurer:
+    def __init__(self, everyone: Rows, table: pd.DataFrame, related: RelatedLayers) -> None:
+        self.everyone, self.table, self.related = everyone, table, related
+        self.layer, self.places = everyone.layer, everyone.placed
+        self.notes: list[Note] = []
 
     def measure(self, node: Measure) -> pd.Series:
         if self.places is None:
             raise DataError(
                 f"{node} needs geometry, and {self.layer.name} has none. {self.layer.xy_advice}"
             )
-        progress.info("Measuring %s", node)
+        step(f"Measuring {node}")
         if node.function == "neighbours":
             values = self._neighbours_mean(*node.arguments)
         else:
@@ -60,7 +60,7 @@ class Measurer:
         related = self.related.read(name, fields, self.layer)
         assert related.geometry is not None
         others = Placement.of(related.geometry, None, least=1)
-        self.reader.notes += related.notes
+        self.notes += related.notes
         twins = (
             None if others is None or function == "inside" else self._twins(name, places, others)
         )
@@ -100,12 +100,12 @@ class Measurer:
                 f"{name} holds {shared:,} of these features. So few are taken for landmarks, "
                 "which count themselves and are at distance 0."
             )
-            self.reader.notes.append(Note(message))
+            self.notes.append(Note(message))
         if not (is_own and shared):
             return None
         if not self.related.open(name).is_same_layer(self.layer.source):
             message = f"{name} holds {shared:,} of these features too; none is measured to itself."
-            self.reader.notes.append(Note(message))
+            self.notes.append(Note(message))
         return twins
 
     def _unit(self, node: Measure, ground: Ground, unit: str | None = None) -> float:
@@ -118,18 +118,18 @@ class Measurer:
             raise DataError(f"The layer has no CRS, so {node} cannot be measured. Pass --crs.")
         if unit is None:
             words = "metres" if ground.metres_per_unit else "units of the layer"
-            self.reader.notes.append(Note(f"{node} is in {'square ' * is_area}{words}."))
+            self.notes.append(Note(f"{node} is in {'square ' if is_area else ''}{words}."))
         return (ground.metres_per_unit or 1) ** (1 + is_area) / (sizes[unit.lower()] if unit else 1)
 
     def _neighbours_mean(self, field: str) -> np.ndarray:
         """Over the neighbours that have a value, whether or not the model can use them."""
         name = field if field in self.table else layers.resolve_field(self.layer.source, field)
-        values = self.reader.read(self.table[name], "number").to_numpy()
-        everyone = np.ones(len(values), bool)
-        neighbours = link(self.layer, everyone, self.places, self.options, self.reader)
+        column = self.everyone.reader.read(self.table[name], "number")
+        values, neighbours = column.value.to_numpy(), self.everyone.neighbours.value
+        self.notes += [*column.notes, *self.everyone.notes]
         if neighbours is None:
             raise DataError(f"neighbours({field}) needs a layer of several features.")
         totals = neighbours.matrix @ np.isfinite(values)
         sums = neighbours.matrix @ np.where(np.isfinite(values), values, 0)
-        self.reader.notes.append(Note(f"neighbours({field}) averages {neighbours.description}."))
+        self.notes.append(Note(f"neighbours({field}) averages {neighbours.description}."))
         return sums / np.where(totals > 0, totals, np.nan)

@@ -1,39 +1,42 @@
-"""Everything that a model needs, prepared from a layer: the design, neighbours and time order."""
+"""A `Problem`: the features that a model can use, its design matrix, neighbours and time order."""
 
-import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from typing import Any
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from geo_regress import layers
 from geo_regress.formula import Design, Formula, Role, build_design
+from geo_regress.journal import step
 from geo_regress.layers import Layer, Source
-from geo_regress.layers.values.reader import ValueReader
 from geo_regress.neighbours import Neighbours, Placement, Scheme
-from geo_regress.notes import Note, progress
-from geo_regress.options import InputOptions, ModelOptions, SourceOptions
-from geo_regress.problem import links as linking
+from geo_regress.notes import Note, Noted, distinct
+from geo_regress.options import ModelOptions
+from geo_regress.problem import links
+from geo_regress.problem.dataset import Dataset, Rows
 from geo_regress.problem.related import RelatedLayers
 from geo_regress.problem.sample import Sample, take_sample
-from geo_regress.result import Check, Explanation, Field, Places, Result
-
-WHY_UNUSED = Field("Why the feature was not used", "why_unused", "none", written=True)
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Problem:
-    """Places, neighbours and time order are worked out when they are first asked for."""
-
-    layer: Layer
-    options: ModelOptions
-    reader: ValueReader
+    rows: Rows
+    """The used features."""
     related: RelatedLayers
     sample: Sample
     design: Design
+    value_notes: tuple[Note, ...]
+    """On how its fields were read and measured."""
+
+    @property
+    def options(self) -> ModelOptions:
+        return cast(ModelOptions, self.rows.options)
+
+    @property
+    def layer(self) -> Layer:
+        return self.rows.layer
 
     @property
     def source(self) -> Source:
@@ -41,159 +44,89 @@ class Problem:
 
     @property
     def scheme(self) -> Scheme | None:
-        return linking.chosen_scheme(self.options)
+        return links.chosen_scheme(self.options)
 
-    @cached_property
+    @property
     def places(self) -> Placement | None:
-        geometry = self.layer.geometry
-        return (
-            None if geometry is None else Placement.of(geometry[self.sample.used], self.layer.crs)
-        )
+        return self.rows.places
 
-    @cached_property
+    @property
     def neighbours(self) -> Neighbours | None:
-        return linking.link(self.layer, self.sample.used, self.places, self.options, self.reader)
+        return self.rows.neighbours.value
 
-    @cached_property
-    def timeline(self) -> linking.Timeline:
-        return linking.timeline(self.layer, self.sample.used, self.options, self.reader)
+    @property
+    def timeline(self) -> links.Timeline:
+        return self.rows.timeline.value
 
     @property
     def notes(self) -> tuple[Note, ...]:
+        of_values = (*self.layer.notes, *self.value_notes, *self.rows.notes)
         of_neighbours = self.neighbours.notes if self.neighbours else ()
-        notes = (*self.layer.notes, *self.reader.notes, *self.sample.notes, *of_neighbours)
-        return tuple({note.message: note for note in notes}.values())
+        return distinct((*of_values, *self.sample.notes, *of_neighbours))
+
+    def with_options(self, options: ModelOptions) -> "Problem":
+        """The same features and design. The options must read no other field."""
+        return replace(self, rows=replace(self.rows, options=options))
 
     def with_formula(self, formula: Formula) -> "Problem":
         """Another model of the same features. `prepare` must have been told of its fields."""
-        other = copy.copy(self)
-        other.design = build_design(
-            _resolved(self.source, formula), self.sample.columns, self.sample.ids
-        )
-        return other
+        formula = _resolved(self.source, formula)
+        return replace(self, design=build_design(formula, self.sample.columns, self.sample.ids))
 
     def subset(self, chosen: np.ndarray) -> "Problem":
-        """The same model of some of the used features. It adds no notes to this one."""
+        """The same model of some of the used features, which the dataset need not remember."""
         sample = self.sample.rows(chosen)
         design = build_design(self.design.formula, sample.columns, sample.ids)
-        return replace(self, reader=replace(self.reader, notes=[]), sample=sample, design=design)
+        rows = replace(self.rows, dataset=Dataset(self.source), used=sample.used)
+        return replace(self, rows=rows, sample=sample, design=design)
 
     def values(self, field: str, role: Role) -> pd.Series:
         """One of the options' own fields, for the used features."""
         return self.sample.columns[layers.resolve_field(self.source, field), role]
 
-    def feature_name(self, row: int) -> str:
-        """What to call the used feature in this row of the design."""
+    def feature_label(self, row: int) -> str | None:
+        """The name of the used feature in this row of the design, if it has one."""
         labels = self.layer.labels
         name = None if labels is None else labels.iloc[np.flatnonzero(self.sample.used)[row]]
-        return f"feature {self.sample.ids[row]}" if pd.isna(name) else str(name)[:40]
-
-    def result(
-        self,
-        model: str,
-        title: str,
-        *,
-        coefficients: pd.DataFrame,
-        statistics: Mapping[str, float],
-        checks: Mapping[str, Check],
-        features: Mapping[str, tuple[Field, np.ndarray | pd.Categorical]],
-        tables: Mapping[str, pd.DataFrame],
-        notes: list[Note],
-        explanation: Callable[[], Explanation],
-    ) -> Result:
-        """Put a model's findings on the used features together with the account of the rest."""
-        layer, sample = self.layer, self.sample
-        columns = {name: sample.spread(values) for name, (_, values) in features.items()}
-        dropped = {} if sample.comparison is None else {"dropped": sample.comparison}
-        return Result(
-            model=model,
-            title=title,
-            formula=str(self.design.formula),
-            response=self.design.response,
-            coefficients=coefficients,
-            statistics={name: value for name, value in statistics.items() if np.isfinite(value)},
-            checks=checks,
-            features=pd.DataFrame(
-                columns | {"why_unused": sample.why_unused}, layer.table.index, copy=False
-            ),
-            fields={name: field for name, (field, _) in features.items()}
-            | {"why_unused": WHY_UNUSED},
-            tables={**tables, **dropped},
-            notes=(*self.notes, *notes),
-            places=places_of(layer),
-            source=None if self.source.path is None else str(self.source.path),
-            options=self.options.changed(),
-            explanation=cache(explanation),
-            offsets=tuple(map(str, self.design.formula.offsets)),
-        )
-
-
-def places_of(layer: Layer) -> Places:
-    selected = None if layer.selected.all() else layer.selected
-    return Places(
-        layer.name, layer.geometry, layer.crs, layer.labels, selected, xy_advice=layer.xy_advice
-    )
-
-
-def open_data(data: Any, options: SourceOptions, wanted: list[str]) -> Source:
-    return layers.open_source(
-        data,
-        layer=options.layer,
-        wanted=wanted,
-        xy=options.xy,
-        crs=options.crs,
-        encoding=options.encoding,
-    )
-
-
-def value_reader(source: Source, options: InputOptions) -> ValueReader:
-    """Make one before reading the layer, whose coordinates and filter follow `--decimal` too."""
-    if options.decimal:
-        source.decimal = {"point": ".", "comma": ","}[options.decimal]
-    return ValueReader(
-        options.missing,
-        options.keep,
-        source.decimal,
-        options.dates,
-        source.is_all_text,
-        options.limits,
-    )
+        return None if pd.isna(name) else str(name)[:40]
 
 
 def prepare(
-    source: Source, formula: Formula, options: ModelOptions, alongside: Sequence[Formula] = ()
+    dataset: Dataset, formula: Formula, options: ModelOptions, alongside: Sequence[Formula] = ()
 ) -> Problem:
     """Read what the model needs, and no more. Features must suit the formulas `alongside` too."""
+    source = dataset.source
 
     def resolve(name: str) -> str:
         return layers.resolve_field(source, name)
 
-    linking.chosen_scheme(options)  # Refuses a misspelt scheme before any work.
+    links.chosen_scheme(options)  # Refuses a misspelt scheme before any work.
     formulas = [_resolved(source, each) for each in (formula, *alongside)]
     own = [(resolve(name), role) for name, role in options.own_fields().items()]
     needs = list(dict.fromkeys([*(need for each in formulas for need in each.needs), *own]))
     fields = [*(name for each in formulas for name in each.fields), *(name for name, _ in own)]
-    fields += linking.fields_to_read(source, options)
     related = RelatedLayers(source, dict(options.with_))
     for name in (name for each in formulas for name in each.layers):
         related.open(name)
 
-    progress.info("Reading %s", source.name)
-    reader = value_reader(source, options)
-    layer = layers.read_layer(source, fields, options.where, options.label)
-    table = layer.table
+    step(f"Reading {source.name}")
+    rows = dataset.read(fields, options)
+    table = Noted(rows.layer.table)
     if measures := dict.fromkeys(node for each in formulas for node in each.measures):
-        from geo_regress.problem.measures import Measurer
+        from geo_regress.problem.measures import measured
 
-        measurer = Measurer(layer, table, related, options, reader)
-        table = table.assign(**{node.name: measurer.measure(node) for node in measures})
-    weight = options.weight_field and resolve(options.weight_field)
-    measured = [node.name for node in measures if node.function != "inside"]
-    sample = take_sample(
-        replace(layer, table=table), needs, reader, weight, options.needs_geometry, measured
+        table = measured(rows, table.value, measures, related)
+    taken = take_sample(
+        replace(rows.layer, table=table.value),
+        needs,
+        rows.reader,
+        options.weight_field and resolve(options.weight_field),
+        options.needs_geometry,
+        real_zeros=[node.name for node in measures if node.function != "inside"],
     )
+    sample = taken.value
     design = build_design(formulas[0], sample.columns, sample.ids)
-    return Problem(layer, options, reader, related, sample, design)
+    return Problem(rows.only(sample.used), related, sample, design, table.notes + taken.notes)
 
 
 def _resolved(source: Source, formula: Formula) -> Formula:

@@ -12,7 +12,7 @@ from geo_regress.errors import DataError
 from geo_regress.formula import Role
 from geo_regress.layers import Layer
 from geo_regress.layers.values.reader import ValueReader
-from geo_regress.notes import Note, count, listing, name_features
+from geo_regress.notes import Note, Noted, count, listing, name_features
 from geo_regress.stats.dropped_rows import compare_groups
 
 FILTERED = "left out by the filter"
@@ -61,13 +61,17 @@ def take_sample(
     weight: str | None,
     needs_geometry: bool = False,
     real_zeros: Collection[str] = (),
-) -> Sample:
-    """Keep the selected features that have every needed value, and a weight above zero."""
+) -> Noted[Sample]:
+    """Keep the selected features that have every needed value, and a weight above zero.
+
+    It comes with the notes on reading their values, and holds those on the features left out.
+    """
     table = layer.table if layer.selected.all() else layer.table[layer.selected]
     if not len(table):
         remedy = "Check --where." if len(layer.table) else "Choose another layer."
         raise DataError(f"There are no features to use in {layer.name}. {remedy}")
-    columns = reader.read_all(table, needs, [*real_zeros, weight])
+    read = reader.read_all(table, needs, [*real_zeros, weight])
+    columns = read.value
     gaps = {name: values.isna().to_numpy() for (name, _), values in columns.items()}
     if empty := [name for name, absent in gaps.items() if absent.all()]:
         raise DataError(f"The field '{empty[0]}' has no values. Remove it from the model.")
@@ -111,7 +115,8 @@ def take_sample(
         for need, values in columns.items()
     }
     why_unused = pd.Categorical.from_codes(codes, reasons)
-    return Sample(used, table.index[~dropped], columns, why_unused, comparison, tuple(notes))
+    sample = Sample(used, table.index[~dropped], columns, why_unused, comparison, tuple(notes))
+    return Noted(sample, read.notes)
 
 
 def _compare(columns: Mapping[tuple[str, Role], pd.Series], dropped: np.ndarray) -> pd.DataFrame:

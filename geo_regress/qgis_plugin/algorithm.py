@@ -150,8 +150,6 @@ class Algorithm(QgsProcessingAlgorithm):
 
 def _log(record: Parameters, folder: Path, feedback: QgsProcessingFeedback) -> None:
     summary = record["summary"]
-    if not record.get("next"):  # Then it only suggests a flag for the map, which QGIS shows.
-        summary = summary.partition("\nNext, ")[0]
     summary = re.sub(re.escape(f"{folder}{os.sep}") + r"\w+[/\\]", "", summary)
     # The log is HTML, which would close up the spaces that align a table.
     feedback.pushCommandInfo("\n" + summary.replace(" ", "\N{NO-BREAK SPACE}") + "\n")

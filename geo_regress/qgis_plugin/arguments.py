@@ -55,12 +55,12 @@ class Values:
         """Nothing for an option that is at its default."""
         is_switch = isinstance(self._parameters.get(option.name), bool)
         if option.kind == "flag" or (option.kind == "flag_or_text" and is_switch):
-            return [option.flag] * self.is_on(option.name)
+            return [option.flag] if self.is_on(option.name) else []
         if option.kind == "field_pair":
             pair = self.fields(option.name)
             if len(pair) not in (0, 2):
                 raise QgsProcessingException(f"{option.flag} takes two fields: {option.metavar}.")
-            return [option.flag, *pair] * bool(pair)
+            return [option.flag, *pair] if pair else []
         return repeated(option.flag, list(self._texts(option)))
 
     def _texts(self, option: Option) -> Iterator[str]:

@@ -159,7 +159,7 @@ class Input:
             keys = [each.attribute(0) for each in self.load()[0] if each.id() >= 0]
             if all(type(key) is int for key in keys) and len(set(keys)) == len(keys):
                 return []
-        return [f"FID={self._free('feature_id')}"] * (place >= 0)
+        return [f"FID={self._free('feature_id')}"] if place >= 0 else []
 
     def _free(self, name: str) -> str:
         taken = {each.casefold() for each in self.fields.names()}

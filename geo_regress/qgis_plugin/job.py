@@ -51,7 +51,9 @@ class Job:
 
         self._before = [values.text("MODEL")] if tool.kind == "predict" else []
         self._after = positionals(tool, values)
-        self._flags = ["--full"] * (tool.adds_fields and values.is_on("FULL"))
+        self._flags = ["--full"] if tool.adds_fields and values.is_on("FULL") else []
+        if tool.kind == "model":  # A hint would name a flag for the map, which QGIS shows.
+            self._flags.append("--no-hints")
         self._backdrops: list[tuple[str, Input]] = []
         read = [] if layer is None else [layer]
         for option in tool.options:
@@ -92,7 +94,9 @@ class Job:
             self.output.file.parent.mkdir(parents=True, exist_ok=True)
             words += ["--output", str(self.output.file.absolute())]
         if self.wants_fields:
-            words += ["--columns", str(columns), *["--short-names"] * self._is_for_shapefile]
+            words += ["--columns", str(columns)]
+            if self._is_for_shapefile:
+                words.append("--short-names")
         return [*words, *self._flags, "--", *self._before, path, *self._after]
 
     def _is_plain_copy(self, output: str) -> bool:

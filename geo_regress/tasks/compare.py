@@ -15,22 +15,12 @@ from geo_regress.formula.syntax import Call, Number
 from geo_regress.formula.terms import label
 from geo_regress.models.saved import SavedModel
 from geo_regress.notes import Note, listing
-from geo_regress.options import FormulaOptions, InputOptions
+from geo_regress.options import MODELS, FormulaOptions, InputOptions, ModelKind
 from geo_regress.problem.links import NOT_SAVED
 from geo_regress.result import Result
 from geo_regress.stats.subsets.screening import smallest_near_best
 from geo_regress.stats.tails import Significance, chi_squared_test, f_test
 
-# These have a normal density for a likelihood. Any other kind is ranked only against its own.
-_NORMAL = ("ols", "lag", "error", "durbin", "slx", "sarar", "spatial", "gwr", "mgwr")
-# Each has its own bandwidth, so that one with fewer terms is no special case of another.
-_LOCAL = ("gwr", "mgwr")
-_LEAST_SQUARES = ("ols", "slx")
-# The first is the second with some parameters at zero or, for error, with θ = -ρβ.
-_SPECIAL_CASES = {
-    *(("ols", model) for model in ("slx", "lag", "error", "durbin")),
-    *((model, "durbin") for model in ("slx", "lag", "error")),
-}
 _FIGURES = ("n", "r2", "adj_r2", "predicted_r2", "log_likelihood", "aic", "aicc", "bic")
 _TEST_COLUMNS = ["smaller", "larger", "test", "statistic", "df", "df_denominator", "p_value"]
 
@@ -84,8 +74,8 @@ class Entry:
         return label((self.formula.response,))
 
     @property
-    def family(self) -> str:
-        return "normal" if self.model in _NORMAL else self.model
+    def kind(self) -> ModelKind:
+        return MODELS[self.model]
 
     @property
     def parameters(self) -> float:
@@ -115,7 +105,7 @@ class Entry:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SideBySide:
+class CompareResult:
     """What `compare` found. Models are named A, B, C in the order given."""
 
     entries: Mapping[str, Entry]
@@ -177,7 +167,7 @@ def _obstacle(one: Entry, other: Entry) -> str | None:
         return f"they use different features ({sizes[0]:,.0f} and {sizes[1]:,.0f})"
     if one.digest != other.digest or _on_other_features(one, other):
         return "they use different features, or different values of the response"
-    if one.family != other.family:
+    if one.kind.likelihood != other.kind.likelihood:
         return f"{one.model} and {other.model} models have different kinds of likelihood"
     return None
 
@@ -220,12 +210,11 @@ def _tests(group: Mapping[str, Entry]) -> list[tuple[Any, ...]]:
 
 
 def _is_within(smaller: Entry, larger: Entry) -> bool:
-    kinds = smaller.model, larger.model
-    if (kinds[0] != kinds[1] and kinds not in _SPECIAL_CASES) or smaller.model in _LOCAL:
-        return False
-    # The lag of an offset, or of the intercept under uneven sums of weights, is not in durbin.
-    is_uneven = {"weights_style", "islands"} & set(larger.options)
-    if kinds == ("error", "durbin") and (is_uneven or larger.formula.offsets):
+    # The lag of an offset, or of the intercept under uneven sums of weights, is in no model.
+    is_even = not ({"weights_style", "islands"} & set(larger.options) or larger.formula.offsets)
+    kind = larger.kind
+    special_cases = (kind.name, *kind.contains, *(kind.contains_if_even if is_even else ()))
+    if kind.nested_test is None or smaller.model not in special_cases:
         return False
     if set(smaller.formula.offsets) != set(larger.formula.offsets):
         return False
@@ -236,7 +225,7 @@ def _is_within(smaller: Entry, larger: Entry) -> bool:
 def _same_settings(smaller: Entry, larger: Entry) -> bool:
     """Whether the options that shape a likelihood agree."""
     averages = any(measure.function == "neighbours" for measure in smaller.formula.measures)
-    reading = FormulaOptions if smaller.model == "ols" and not averages else InputOptions
+    reading = InputOptions if smaller.kind.options.needs_geometry or averages else FormulaOptions
     harmless = {member.name for member, _ in reading.declared()}
     harmless |= {"errors", "validate", "seed", "order_by", "group_by", "with_"}
 
@@ -252,7 +241,7 @@ def _same_settings(smaller: Entry, larger: Entry) -> bool:
 def _test(smaller: Entry, larger: Entry) -> Significance | None:
     """None if the larger fits worse, which shows that its fields held other values."""
     small, large = smaller.statistics, larger.statistics
-    if larger.model in _LEAST_SQUARES:
+    if larger.kind.nested_test == "f":
         # The extra sum of squares (Draper and Smith 1998), as R's anova(small, large).
         if not all(
             each.get(key) for each in (small, large) for key in ("residual_se", "df_residual")
@@ -293,7 +282,8 @@ def _remarks(
             f"In {listing(spilling, 26)}, effects spill over to neighbours, so a coefficient is "
             "not the whole effect. Read the impacts of that fit."
         )
-    if any(entry.overdispersion > 1 for entry in entries.values()):
+    scales = [min(entries[name].overdispersion for name in group) for group in groups]
+    if max(*scales, 1, *(entries[test[1]].overdispersion for test in tests)) > 1:
         remarks.append("The counts are overdispersed, so gaps and tests are scaled down for that.")
     if any(entries[test[1]].options.get("errors", "classic") != "classic" for test in tests):
         remarks.append("The intervals follow --errors, but the nested tests do not.")

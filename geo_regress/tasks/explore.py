@@ -9,15 +9,14 @@ import pandas as pd
 
 from geo_regress import layers
 from geo_regress.errors import DataError
-from geo_regress.layers import Layer, Source
+from geo_regress.journal import step
 from geo_regress.layers.coordinates import placing_fields
 from geo_regress.layers.values.numbers import parse_numbers
-from geo_regress.layers.values.reader import ValueReader
-from geo_regress.neighbours import Neighbours, Placement
-from geo_regress.notes import Note, count, listing, progress
+from geo_regress.layers.values.reader import Column, ValueReader
+from geo_regress.neighbours import Neighbours
+from geo_regress.notes import Note, Noted, count, distinct, listing
 from geo_regress.options import SpatialOptions
-from geo_regress.problem import links as linking
-from geo_regress.problem.problem import places_of, value_reader
+from geo_regress.problem.dataset import Dataset, Rows
 from geo_regress.result import Places
 from geo_regress.stats import description
 
@@ -31,7 +30,7 @@ _COLUMNS = [
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Findings:
+class ExploreResult:
     """What `explore` found."""
 
     fields: pd.DataFrame
@@ -40,6 +39,8 @@ class Findings:
     """Pearson's r of the numeric fields, each pair on the features that have both."""
     values: pd.DataFrame
     """The fields as a model would read them, for each input feature. Null outside `selected`."""
+    logged: tuple[str, ...]
+    """The fields whose suggested transform is the log."""
     selected: np.ndarray
     neighbours: str | None
     """How they are defined, if there are any."""
@@ -59,89 +60,89 @@ class Findings:
         return pairs.sort_values("r", key=abs, ascending=False, kind="stable", ignore_index=True)
 
 
-def explore_fields(source: Source, named: Sequence[str], options: SpatialOptions) -> Findings:
+def explore_fields(
+    dataset: Dataset, named: Sequence[str], options: SpatialOptions
+) -> ExploreResult:
     """Describe the named fields, or with none named, all that a model could use."""
+    source = dataset.source
     named = list(dict.fromkeys(layers.resolve_field(source, name) for name in named))
     names = named or [name for name in source.fields if name not in placing_fields(source)]
-    linking.chosen_scheme(options)  # Refuses a misspelt scheme before any work.
-    progress.info("Reading %s", source.name)
-    reader = value_reader(source, options)
-    id_fields = linking.fields_to_read(source, options)
-    layer = layers.read_layer(source, [*names, *id_fields], options.where, options.label)
+    step(f"Reading {source.name}")
+    everyone = dataset.read(names, options)
+    layer = everyone.layer
     if not layer.selected.any():
         remedy = "Check --where." if len(layer.table) else "Choose another layer."
         raise DataError(f"There are no features to explore in {layer.name}. {remedy}")
-    links = _Links(layer, options, reader)
+    linked = _neighbours(everyone)
 
-    rows, values, skipped = {}, {}, []
+    rows, values, skipped, read_notes = {}, {}, [], list[Note]()
     position = np.where(layer.selected, np.cumsum(layer.selected) - 1, -1)
     for name in names:
-        progress.info("Describing %s", name)
-        kind, column, remark = _read(layer.table[name][layer.selected], reader)
+        step(f"Describing {name}")
+        kind, read, remark = _read(layer.table[name][layer.selected], everyone.reader)
+        column, read_notes = read.value, [*read_notes, *read.notes]
         if not named and _is_unusable(column):
             skipped.append(name)
             continue
         values[name] = pd.Series(column.array.take(position, allow_fill=True))
         rows[name] = {"type": kind, "remark": remark} | _describe(name, column)
-        if kind != "category":
-            rows[name] |= links.moran(values[name].to_numpy())
+        if kind != "category" and linked.value:
+            rows[name] |= _moran(everyone, values[name].to_numpy())
     if not rows:
         raise DataError(f"{layer.name} has no numbers or categories to explore. Choose another.")
 
-    notes = [*layer.notes, *reader.notes, *links.notes]
+    notes = [*layer.notes, *(everyone.notes if linked.value else ()), *read_notes, *linked.notes]
     if left_out := tuple(layer.table.index[~layer.selected]):
         notes.append(Note(f"--where left out {count(len(left_out), 'feature')}.", left_out))
     if skipped:
         notes.append(Note(f"Not described, as names, constants or empty: {listing(skipped, 8)}."))
     table = pd.DataFrame(values).set_axis(layer.table.index)
-    return Findings(
+    return ExploreResult(
         fields=pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="field"), _COLUMNS),
         correlations=table.select_dtypes(float).corr(min_periods=3).rename_axis("field"),
         values=table,
+        logged=tuple(name for name, row in rows.items() if row.get("function") == "log"),
         selected=layer.selected,
-        neighbours=links.description,
-        notes=tuple({note.message: note for note in notes}.values()),
-        places=places_of(layer),
+        neighbours=linked.value.description if linked.value else None,
+        notes=distinct(notes),
+        places=everyone.whole_layer,
         source=None if source.path is None else str(source.path),
         named=tuple(named),
         options=options.changed(),
     )
 
 
-def _read(stored: pd.Series, reader: ValueReader) -> tuple[str, pd.Series, str | None]:
+def _read(stored: pd.Series, reader: ValueReader) -> tuple[str, Noted[pd.Series], str | None]:
     """A field's type, its floats or categories, and whatever would have stopped a model."""
     remark = None
     try:
-        values = reader.read(stored, "auto")
+        column = reader.read(stored, "auto")
     except DataError as error:
         remark = str(error)
         is_text = pd.api.types.is_string_dtype(stored.dtype)
         try:
             numbers = parse_numbers(stored, reader.decimal) if is_text else stored
             # As a time, a number is not searched for placeholders.
-            values = reader.read(numbers.rename(stored.name), "time").astype(float)
+            column = reader.read(numbers.rename(stored.name), "time")
         except DataError:
-            values = pd.Series(np.nan, stored.index)
+            column = Column(pd.Series(np.nan, stored.index))
+    values = column.value
     if isinstance(values.dtype, pd.CategoricalDtype):
-        return "category", values.cat.remove_unused_categories(), remark
-    kind = "true/false" if values.dtype == "boolean" else "number"
-    if kind == "number" and any(
-        n.message.startswith(f"{stored.name} holds dates") for n in reader.notes
-    ):
-        kind = "date"
+        return "category", Noted(values.cat.remove_unused_categories(), column.notes), remark
+    kind = "true/false" if values.dtype == "boolean" else "date" if column.holds_dates else "number"
     values = values.astype(float)
     if (infinite := np.isinf(values)).any():
         remark = f"{stored.name} is infinite for {count(int(infinite.sum()), 'feature')}."
-    return kind, values.mask(infinite), remark
+    return kind, Noted(values.mask(infinite), column.notes), remark
 
 
 def _is_unusable(values: pd.Series) -> bool:
     """Empty, constant, or text that mostly differs from feature to feature."""
-    distinct = values.nunique()
-    is_names = values.dtype != float and distinct > min(
+    levels = values.nunique()
+    is_names = values.dtype != float and levels > min(
         max(_FEW_LEVELS, values.count() / 2), values.count() - 1
     )
-    return bool(distinct < 2 or is_names)
+    return bool(levels < 2 or is_names)
 
 
 def _describe(name: str, values: pd.Series) -> dict[str, Any]:
@@ -160,45 +161,28 @@ def _describe(name: str, values: pd.Series) -> dict[str, Any]:
         spelled = name if name.isidentifier() else f"`{name}`"
         row["transform"] = f"{transform.function}({spelled})"
         row["transformed_skewness"] = transform.skewness
+        row["function"] = transform.function
     return row
 
 
-class _Links:
-    """Neighbours among the features that have a value, found once for each pattern of nulls."""
+def _neighbours(everyone: Rows) -> Noted[Neighbours | None]:
+    """With their notes. Unless the user chose them, a layer that has none is no error."""
+    try:
+        found = everyone.neighbours.value
+    except DataError as error:
+        if everyone.options.weights is not None:
+            raise
+        return Noted(None, (Note(f"Moran's I was not worked out. {error}"),))
+    return Noted(found, found.notes if found else ())
 
-    def __init__(self, layer: Layer, options: SpatialOptions, reader: ValueReader) -> None:
-        self.layer, self.options, self.reader = layer, options, reader
-        # Few, because each may be as large as the layer.
-        self._recent: dict[bytes, Neighbours | None] = {}
-        self.notes: tuple[Note, ...] = ()
-        self.description = None
-        try:
-            everyone = self._among(layer.selected)
-        except DataError as error:
-            if options.weights is not None:
-                raise
-            self.notes = (Note(f"Moran's I was not worked out. {error}"),)
-        else:
-            if everyone is not None:
-                self.description, self.notes = everyone.description, everyone.notes
 
-    def moran(self, values: np.ndarray) -> dict[str, float]:
-        known = ~np.isnan(values)
-        try:
-            neighbours = self._among(known) if self.description and known.sum() > 3 else None
-        except DataError:
-            return {}
-        if not neighbours or not (test := description.moran(values[known], neighbours.matrix)):
-            return {}
-        return {"moran_i": test.statistic, "moran_z": test.z, "moran_p_value": test.p_value}
-
-    def _among(self, used: np.ndarray) -> Neighbours | None:
-        key = np.packbits(used).tobytes()
-        found = self._recent.pop(key) if key in self._recent else self._find(used)
-        self._recent = dict(list(self._recent.items())[-2:]) | {key: found}
-        return found
-
-    def _find(self, used: np.ndarray) -> Neighbours | None:
-        layer = self.layer
-        places = None if layer.geometry is None else Placement.of(layer.geometry[used], layer.crs)
-        return linking.link(layer, used, places, self.options, self.reader)
+def _moran(everyone: Rows, values: np.ndarray) -> dict[str, float]:
+    """Among the features that have a value."""
+    known = ~np.isnan(values)
+    try:
+        neighbours = everyone.only(known).neighbours.value if known.sum() > 3 else None
+    except DataError:
+        return {}
+    if not neighbours or not (test := description.moran(values[known], neighbours.matrix)):
+        return {}
+    return {"moran_i": test.statistic, "moran_z": test.z, "moran_p_value": test.p_value}

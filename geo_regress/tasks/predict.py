@@ -1,7 +1,6 @@
 """A saved model's estimates for any features, and how a what-if would change them."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,18 +8,19 @@ import pandas as pd
 from geo_regress.errors import DataError
 from geo_regress.figures import rounded
 from geo_regress.formula.terms import label
-from geo_regress.models.glm.estimator import GlmEstimator
-from geo_regress.models.protocols import Change
+from geo_regress.journal import step
+from geo_regress.models.assemble import result_on
+from geo_regress.models.protocols import Change, Target
 from geo_regress.models.saved import SavedModel
+from geo_regress.models.shared.coefficients import equation_of
 from geo_regress.models.shared.effects import Outcome
-from geo_regress.models.shared.residual_fields import Features
-from geo_regress.notes import Note, count, listing, name_features, progress
-from geo_regress.problem.problem import WHY_UNUSED, places_of
-from geo_regress.problem.sample import spread
-from geo_regress.result import Check, Field, Result, Scale
+from geo_regress.models.shared.scale import ResponseScale
+from geo_regress.notes import Note, count, distinct, listing, name_features
+from geo_regress.result import Check, Features, Field, Result, Scale, Tables, TableStyle
 from geo_regress.stats.changes import noticeable
 from geo_regress.tasks.scenario import Application, Situation, first_reasons
 
+_OVERALL = TableStyle("The change overall", "The mean is on the scale of the formula’s left side.")
 _BOUNDS = {
     "pred_low": "Lowest likely value",
     "pred_high": "Highest likely value",
@@ -31,7 +31,8 @@ _BOUNDS = {
 
 def predict(application: Application) -> Result:
     model, layer, level = application.model, application.layer, application.options.confidence
-    situations = application.situations()
+    read = application.situations()
+    situations, notes = read.value, [*layer.notes, *read.notes]
     faults: dict[str, np.ndarray] = {}
     for situation in situations:
         faults |= {why: rows | faults.get(why, False) for why, rows in situation.faults.items()}
@@ -43,23 +44,26 @@ def predict(application: Application) -> Result:
             f"No feature of {layer.name} can be predicted: {reasons}. Check its values."
         )
 
-    progress.info("Predicting")
-    outcome = Outcome.of(model.formula.response)
-    coefficients = model.coefficients.copy()
-    if linked := model.estimator if isinstance(model.estimator, GlmEstimator) else None:
-        coefficients.attrs["left_side"] = linked.left_side(outcome.name)
-        outcome = Outcome(linked.mean_name(outcome.name))
-    targets = [application.target(situation, used) for situation in situations]
-    change = model.estimator.change(targets[0], targets[1], level) if len(targets) == 2 else None
-    observed = application.observed()
-    observed = None if observed is None else observed[used]
-    target = replace(targets[-1], observed=observed, shift=change.each[0] if change else 0)
-    predicted = model.estimator.predict(target, level)
+    step("Predicting")
+    estimator, rows = model.estimator, application.rows.only(used)
+    outcome = estimator.scale.mean(Outcome.of(model.formula.response))
+    targets, change = [Target(rows, each.predictors.rows(used)) for each in situations], None
+    if len(targets) == 2:
+        moved = estimator.change(targets[0], targets[1], level)
+        change, notes = moved.value, [*notes, *moved.notes]
+    response = application.observed()
+    observed = None if response.value is None else response.value[used]
+    found = estimator.predict(
+        Target(rows, targets[-1].predictors, observed, change.each[0] if change else 0), level
+    )
+    predicted = found.value
     features = _estimates(predicted, outcome, model)
     conclusion = _level_sentence(features, outcome)
-    tables: dict[str, pd.DataFrame] = {}
+    tables: Tables = {}
     if change:
-        features = _changes(change, predicted["estimated"], observed, outcome, linked) | features
+        features = (
+            _changes(change, predicted["estimated"], observed, outcome, estimator.scale) | features
+        )
         conclusion, tables = _change_summary(change, features, observed, outcome, level)
     if observed is not None:
         features["observed"] = (Field("Observed", "observed", "sequential"), observed)
@@ -70,8 +74,7 @@ def predict(application: Application) -> Result:
         outside * 1.0,
     )
 
-    columns = {name: spread(values, used) for name, (_, values) in features.items()}
-    notes = [*layer.notes, *application.reader.notes, *_account(why_unused, layer.table.index)]
+    notes += [*response.notes, *found.notes, *_account(why_unused, layer.table.index)]
     if outcome.log_base:
         notes.append(
             Note(
@@ -79,33 +82,27 @@ def predict(application: Application) -> Result:
                 "corrected for the bias of undoing a log."
             )
         )
-    if linked and "forecast" in features:
-        notes.append(
-            Note(
-                "So that forecasts stay in range, a fall takes away a share of what was observed, "
-                "and a rise adds only where there is room."
-            )
-        )
-    return Result(
+    if "forecast" in features:
+        notes += estimator.scale.forecast_notes
+    return result_on(
+        "prediction",
+        rows,
+        why_unused,
+        features,
+        tables,
         model=model.model,
         title=f"{'What-if' if len(targets) == 2 else 'Prediction'} ({model.title})",
         formula=str(model.formula),
         response=label((model.formula.response,)),
-        coefficients=coefficients,
+        coefficients=model.coefficients.copy(),
+        equation=equation_of(model.formula, model.statistics, math.inf, estimator.scale),
         statistics={"n": int(used.sum()), "level": level},
         checks={
             "range": _range_check(beyond, layer.table.index[used][outside]),
             "model": _model_check(model),
         },
-        features=pd.DataFrame(columns | {"why_unused": why_unused}, layer.table.index, copy=False),
-        fields={name: field for name, (field, _) in features.items()} | {"why_unused": WHY_UNUSED},
-        tables=tables,
-        notes=tuple({note.message: note for note in notes}.values()),
-        places=places_of(layer),
-        source=None if layer.source.path is None else str(layer.source.path),
+        notes=distinct(notes),
         options=application.options.changed(),
-        offsets=tuple(map(str, model.formula.offsets)),
-        further_terms=model.further_terms,
         conclusion=conclusion,
     )
 
@@ -145,7 +142,7 @@ def _changes(
     estimated: np.ndarray,
     observed: np.ndarray | None,
     outcome: Outcome,
-    linked: GlmEstimator | None,
+    response: ResponseScale,
 ) -> Features:
     """The change, and a forecast that keeps each feature's own gap from the model."""
     base, before = outcome.log_base, estimated - change.each[0]
@@ -166,9 +163,8 @@ def _changes(
             )
         features |= triple("change", "chg", "Change", change.each, "none" if base else "diverging")
         if observed is not None:
-            forecast = base ** (observed + change.each) if base else observed + change.each
-            if linked:
-                forecast = linked.forecast(observed, before, change.each)
+            forecast = response.forecast(observed, before, change.each)
+            forecast = base**forecast if base else forecast
             features |= triple(
                 "forecast", "fcst", f"Forecast {outcome.name}", forecast, "sequential"
             )
@@ -186,7 +182,7 @@ def _level_sentence(features: Features, outcome: Outcome) -> str:
 
 def _change_summary(
     change: Change, features: Features, observed: np.ndarray | None, outcome: Outcome, level: float
-) -> tuple[str, dict[str, pd.DataFrame]]:
+) -> tuple[str, Tables]:
     mean, low, high = change.mean
     moved = int(noticeable(change.each[0]).sum())
     if not moved:
@@ -209,7 +205,7 @@ def _change_summary(
             f" The total of {rounded(today, 4)} would {way} by {rounded(abs(forecast - today))}."
         )
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["estimate", "low", "high"])
-    return sentence, {"change": table.rename_axis("figure")}
+    return sentence, {"change": (_OVERALL, table.rename_axis("figure"))}
 
 
 def _beyond_the_fit(

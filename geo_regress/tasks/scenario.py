@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -16,14 +16,11 @@ from geo_regress.formula.syntax import Name, Node, Text, parse_sides, rename
 from geo_regress.formula.terms import fields_of, needs_of
 from geo_regress.layers import Layer, Source
 from geo_regress.layers.names import fold, matching
-from geo_regress.layers.values.reader import ValueReader
-from geo_regress.models.protocols import Target
-from geo_regress.models.saved import SavedModel, read_as
-from geo_regress.notes import Note, listing
+from geo_regress.models.saved import SavedModel, fitted_options, read_as
+from geo_regress.notes import Note, Noted, listing
 from geo_regress.options import ModelOptions, PredictOptions
-from geo_regress.problem.links import fields_to_read
-from geo_regress.problem.measures import Measurer
-from geo_regress.problem.problem import value_reader
+from geo_regress.problem.dataset import Dataset, Rows
+from geo_regress.problem.measures import measured
 from geo_regress.problem.related import RelatedLayers
 from geo_regress.problem.sample import FILTERED
 
@@ -38,24 +35,27 @@ class Situation:
     faults: dict[str, np.ndarray]
     """The features that cannot be predicted, by reason."""
     predictors: Predictors
+    notes: tuple[Note, ...]
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Application:
     """A saved model and a layer, matched field by field."""
 
     model: SavedModel
     options: PredictOptions
-    model_options: ModelOptions
-    layer: Layer
+    rows: Rows
+    """Under the options of the fit."""
     table: pd.DataFrame
-    reader: ValueReader
     settings: list[tuple[str, Node]]
-    calculated: set[str] = field(default_factory=set)
-    """Fields that now hold our own numbers, in which no placeholder can hide."""
+
+    @property
+    def layer(self) -> Layer:
+        return self.rows.layer
 
     @classmethod
-    def read(cls, model: SavedModel, source: Source, options: PredictOptions) -> "Application":
+    def read(cls, model: SavedModel, dataset: Dataset, options: PredictOptions) -> "Application":
+        source = dataset.source
         known = [*model.formula.fields, *(measure.name for measure in model.formula.measures)]
         settings = [_setting(text, known) for text in options.set]
         renames = {_model_field(name, known, "--field"): stored for name, stored in options.field}
@@ -71,18 +71,14 @@ class Application:
             if name not in known:
                 stored[name] = layers.resolve_field(source, name)
 
-        inherited = _inherited(model, source, options)
-        extra = fields_to_read(source, inherited)
-        reader = value_reader(source, inherited)
-        layer = layers.read_layer(
-            source, [*stored.values(), *extra], options.where, inherited.label
-        )
+        rows = dataset.read(list(stored.values()), _inherited(model, source, options))
+        layer = rows.layer
         table = pd.DataFrame(
             {name: layer.table[key].array for name, key in stored.items()}, layer.table.index
         )
-        return cls(model, options, inherited, layer, table, reader, settings)
+        return cls(model, options, rows, table, settings)
 
-    def situations(self) -> list[Situation]:
+    def situations(self) -> Noted[list[Situation]]:
         """The layer as it is and then, if anything is to change, as it would be."""
         options, source, named = self.options, self.layer.source, self.model.formula.layers
         given = dict(options.with_)
@@ -97,44 +93,43 @@ class Application:
         # Another layer under a name that the input's own file has already is a what-if.
         swapped = [name for name in given if source.path and related.beside_input(name)]
         related.given = {name: data for name, data in given.items() if name not in swapped}
-        found = [self._situation(self.table, related)]
+        found = [self._situation(self.table, related, {})]
         if self.settings or swapped or options.add:
             changed = RelatedLayers(
                 source, given, self.model.layers, options.add, is_own=related.is_own
             )
-            found.append(self._situation(self._changed(found[0].table), changed))
+            table, calculated = self._changed(found[0].table)
+            found.append(self._situation(table, changed, calculated))
         elif options.set_where:
             raise UsageError("--set-where chooses the features that --set changes. Add --set.")
+        notes = [note for situation in found for note in situation.notes]
         for name, other in related.found.items():
             if other.path and other.path != source.path and not matching(given, name):
-                self.reader.notes.append(
-                    Note(f"{name} is the layer in {other.path.name}, as in the fit.")
-                )
-        return found
+                notes.append(Note(f"{name} is the layer in {other.path.name}, as in the fit."))
+        return Noted(found, tuple(notes))
 
-    def target(self, situation: Situation, used: np.ndarray) -> Target:
-        predictors = situation.predictors.rows(used)
-        return Target(self.layer, used, predictors, self.model_options, self.reader)
-
-    def observed(self) -> np.ndarray | None:
+    def observed(self) -> Noted[np.ndarray | None]:
         """The response on the model's scale, if the layer has it; NaN where a feature lacks it."""
         node = self.model.formula.response
         if not set(fields_of(node)) <= set(self.table):
-            return None
+            return Noted(None)
         return self._calculate(node, self.table)
 
-    def _calculate(self, node: Node, table: pd.DataFrame) -> np.ndarray:
-        columns = {
-            need: self.reader.read(table[need[0]], need[1], trusts_zero=True)
-            for need in needs_of(node, "number")
-        }
+    def _calculate(self, node: Node, table: pd.DataFrame) -> Noted[np.ndarray]:
+        read = self.rows.reader.read_all(table, list(needs_of(node, "number")), list(table))
+        columns = read.value
         calculator = Calculator(columns, table.index, strict=False)
         values = calculator.value(node).astype(float)
         gaps = [np.zeros(len(table), bool), *(column.isna() for column in columns.values())]
-        return np.where(np.any([*gaps, *calculator.faults.values()], axis=0), np.nan, values)
+        is_unknown = np.any([*gaps, *calculator.faults.values()], axis=0)
+        return Noted(np.where(is_unknown, np.nan, values), read.notes)
 
-    def _changed(self, baseline: pd.DataFrame) -> pd.DataFrame:
-        """The table after each setting in turn. A measure that is not set is taken afresh."""
+    def _changed(self, baseline: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, tuple[Note, ...]]]:
+        """The table after each setting in turn. A measure that is not set is taken afresh.
+
+        With it come the fields that now hold our own numbers, each with the notes on its inputs.
+        """
+        calculated: dict[str, tuple[Note, ...]] = {}
         table, source = self.table.copy(), self.layer.source
         chosen = np.ones(len(table), bool)
         if self.options.set_where:
@@ -155,17 +150,23 @@ class Application:
                 table[name] = old.astype(object).mask(chosen, new)
             else:
                 values = self._calculate(node, baseline.assign(**{str(n): table[n] for n in table}))
-                table[name] = np.where(
-                    chosen, values, self.reader.read(old, "number", trusts_zero=True)
-                )
-                self.calculated.add(name)
-        return table
+                kept = self.rows.reader.read(old, "number", trusts_zero=True)
+                table[name] = np.where(chosen, values.value, kept.value)
+                calculated[name] = calculated.get(name, ()) + values.notes + kept.notes
+        return table, calculated
 
-    def _situation(self, table: pd.DataFrame, related: RelatedLayers) -> Situation:
+    def _situation(
+        self,
+        table: pd.DataFrame,
+        related: RelatedLayers,
+        calculated: Mapping[str, tuple[Note, ...]],
+    ) -> Situation:
+        """No placeholder can hide in a field that was `calculated`."""
+        notes = tuple(note for each in calculated.values() for note in each)
         model, selected = self.model, self.layer.selected
         if measures := [node for node in model.formula.measures if node.name not in table]:
-            measurer = Measurer(self.layer, table, related, self.model_options, self.reader)
-            table = table.assign(**{node.name: measurer.measure(node) for node in measures})
+            found = measured(self.rows, table, measures, related)
+            table, notes = found.value, notes + found.notes
         shown = table if selected.all() else table.apply(lambda values: values.where(selected))
         roles = {
             need: read_as(model.fields[need[0]], need[1]) for need in model.formula.predictor_needs
@@ -173,21 +174,25 @@ class Application:
         stored = [
             (name, role)
             for (name, _), role in roles.items()
-            if name not in self.calculated or role == "category"
+            if name not in calculated or role == "category"
         ]
         real_zeros = [name for name, use in model.fields.items() if (use.minimum or 0) <= 0]
         real_zeros += [node.name for node in model.formula.measures]
-        read = self.reader.read_all(shown, stored, real_zeros)
-        columns = {need: read.get((need[0], role), shown[need[0]]) for need, role in roles.items()}
+        read = self.rows.reader.read_all(shown, stored, real_zeros)
+        columns = {
+            need: read.value.get((need[0], role), shown[need[0]]) for need, role in roles.items()
+        }
         faults = {FILTERED: ~selected}
         faults |= {f"no {name}": values.isna().to_numpy() for (name, _), values in columns.items()}
         predictors = replay(model.formula, model.codings, columns, table.index)
-        return Situation(table, columns, {**faults, **predictors.faults}, predictors)
+        return Situation(
+            table, columns, {**faults, **predictors.faults}, predictors, notes + read.notes
+        )
 
 
 def _inherited(model: SavedModel, source: Source, options: PredictOptions) -> ModelOptions:
     """The fit's options, less the fields that this layer lacks, under any given now."""
-    saved = model.model_options
+    saved = fitted_options(model)
     is_panel = saved.order_by and all(
         matching(source.fields, f) for f in (saved.order_by, saved.group_by) if f
     )
@@ -212,8 +217,8 @@ def _stored_field(source: Source, stored: str, name: str) -> str:
     try:
         return layers.resolve_field(source, stored)
     except DataError as error:
-        hint = f" The model needs it; match another field to it with --field {name}=FIELD."
-        raise DataError(f"{error}{hint * (stored == name)}") from None
+        hint = f"The model needs it; match another field to it with --field {name}=FIELD."
+        raise DataError(str(error), hint if stored == name else "") from None
 
 
 def _setting(text: str, known: list[str]) -> tuple[str, Node]:

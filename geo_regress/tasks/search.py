@@ -9,10 +9,11 @@ import pandas as pd
 
 from geo_regress.errors import DataError
 from geo_regress.formula import Formula, parse_formula
-from geo_regress.layers import Source
-from geo_regress.notes import Note, count, listing, progress
+from geo_regress.journal import step
+from geo_regress.notes import Note, count, listing
 from geo_regress.options import OlsOptions, SearchOptions
 from geo_regress.parallel import map_blocks
+from geo_regress.problem.dataset import Dataset
 from geo_regress.problem.problem import prepare
 from geo_regress.stats.linear import goodness
 from geo_regress.stats.subsets import screening
@@ -25,7 +26,7 @@ MOST_PASSING = 100
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Ranking:
+class SearchResult:
     """What `search` found."""
 
     models: pd.DataFrame
@@ -72,13 +73,14 @@ class Ranking:
         return SearchOptions(**self.options).taken_by(OlsOptions)
 
 
-def search_subsets(source: Source, formula: Formula, options: SearchOptions) -> Ranking:
+def search_subsets(dataset: Dataset, formula: Formula, options: SearchOptions) -> SearchResult:
+    source = dataset.source
     candidates = Candidates.of(source, formula, options)
     by_size = candidates.subsets(options)
-    problem = prepare(source, parse_formula(candidates.spelled([])), options, [candidates.formula])
+    problem = prepare(dataset, parse_formula(candidates.spelled([])), options, [candidates.formula])
     design, neighbours = problem.design, problem.neighbours
     total = sum(map(len, by_size))
-    progress.info("Preparing %s", count(total, "model"))
+    step(f"Preparing {count(total, 'model')}")
     weights = None if neighbours is None else neighbours.matrix
     space = Space.of(candidates.columns(problem), design.observed - design.offset, weights, total)
     rules = _rules(candidates, options)
@@ -101,7 +103,7 @@ def search_subsets(source: Source, formula: Formula, options: SearchOptions) -> 
         message = "All models use the same features. A fit of one alone may take back dropped ones."
         notes.append(Note(message))
     misses = np.concatenate([each.misses for each in screened])
-    return Ranking(
+    return SearchResult(
         models=_listed(screened, misses, space, rules, candidates, options.top),
         variables=_variables(screened, space, candidates),
         criteria=_criteria(misses, rules, neighbours is not None),

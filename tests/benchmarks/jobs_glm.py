@@ -5,13 +5,16 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from geo_regress.api.models import Job
-from geo_regress.models.glm.estimate import GlmEstimate
+from geo_regress.api.fit import FitJob
+from geo_regress.formula import parse_formula
+from geo_regress.models.glm.logistic import LogisticEstimate
+from geo_regress.models.glm.poisson import PoissonEstimate
+from geo_regress.options import MODELS
 from geo_regress.parallel import one_thread
-from geo_regress.problem.problem import prepare
-from geo_regress.stats.glm.families import FAMILIES
 from tests.benchmarks import layers
 from tests.benchmarks.harness import Race, call, job
+
+ESTIMATES = {"poisson": PoissonEstimate, "logistic": LogisticEstimate}
 
 
 @cache
@@ -24,8 +27,8 @@ def problem(model, n):
         table["y"], options = rng.poisson(table["pop"] * np.exp(linear)), {"exposure": "pop"}
     else:
         table["y"], options = (rng.logistic(size=n) < 2 * linear) * 1, {}
-    planned = Job.plan(model, table, layers.formula(), None, None, options)
-    return prepare(planned.source, planned.formula, planned.options)
+    planned = FitJob.plan(MODELS[model], table, parse_formula(layers.formula()), options)
+    return planned.problem()
 
 
 def ours(model, n):
@@ -33,9 +36,9 @@ def ours(model, n):
 
     def fit(prepared):
         with one_thread():
-            found = GlmEstimate.of(FAMILIES[model], prepared)
-            _ = found.overdispersion
-            errors = found.covariance("classic", []).standard_errors
+            found = ESTIMATES[model].of(prepared)
+            _ = found.trusts_likelihood, found.has_classic_errors
+            errors = found.covariance("classic").value.standard_errors
             return [*found.fit.coefficients, *errors, found.fit.log_likelihood]
 
     return lambda: call(fit, problem(model, n))()

@@ -7,10 +7,11 @@ import geopandas as gpd
 import numpy as np
 import shapely
 
-from geo_regress.api.models import Job
+from geo_regress.api.fit import FitJob
+from geo_regress.formula import parse_formula
 from geo_regress.models.gwr.setup import Setup
+from geo_regress.options import MODELS
 from geo_regress.parallel import one_thread
-from geo_regress.problem.problem import prepare
 from geo_regress.stats.gwr import inference
 from geo_regress.stats.gwr.fit import LocalFit
 from geo_regress.stats.linear import goodness
@@ -40,8 +41,8 @@ def ours(model, n):
 
     @cache
     def prepared():
-        planned = Job.plan(model, file(n), FORMULA, None, None, {})
-        return prepare(planned.source, planned.formula, planned.options)
+        planned = FitJob.plan(MODELS[model], file(n), parse_formula(FORMULA), {})
+        return planned.problem()
 
     known = {}
 

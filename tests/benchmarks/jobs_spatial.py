@@ -7,27 +7,26 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from geo_regress.api.models import Job
-from geo_regress.models.autoregressive import estimate as forms
+from geo_regress.api.fit import FitJob
+from geo_regress.formula import parse_formula
+from geo_regress.models.autoregressive import forms
 from geo_regress.models.autoregressive.impacts import Impacts
 from geo_regress.neighbours.exchange import to_graph
+from geo_regress.options import MODELS
 from geo_regress.parallel import one_thread
-from geo_regress.problem.problem import prepare
 from tests.benchmarks import layers
 from tests.benchmarks.harness import Alone, Race, Run, call, command, job, script
 
 
 @cache
 def problem(model, shape, n, method=None):
-    planned = Job.plan(
-        model,
+    planned = FitJob.plan(
+        MODELS[model],
         layers.file(shape, n),
-        layers.formula(),
-        None,
-        None,
+        parse_formula(layers.formula()),
         {"method": method} if method else {},
     )
-    prepared = prepare(planned.source, planned.formula, planned.options)
+    prepared = planned.problem()
     assert prepared.neighbours
     return prepared
 
@@ -37,7 +36,7 @@ def ours(model, *layer):
 
     def fit(prepared):
         with one_thread():
-            found = forms.estimate(getattr(forms, model.upper()), prepared)
+            found = forms.solved(getattr(forms, model.upper()), prepared)
             Impacts(prepared, found.model, found.lagged_columns).tables()
         return found.model.parameters[-2:].sum()
 

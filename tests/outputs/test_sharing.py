@@ -93,7 +93,7 @@ def test_no_page_names_an_excluded_feature(where, frame):
 
 def test_a_reports_next_command_runs_or_is_plainly_incomplete(frame):
     frame[:99].to_file("s.gpkg")
-    for where, status in ((OURS, 0), ("day NOT IN (5, 6)", 2)):
+    for where, status in ((OURS, 0), ("day NOT IN (5, 6)", 1)):
         done = run(
             "ols",
             "s.gpkg",

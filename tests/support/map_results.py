@@ -7,7 +7,7 @@ import pandas as pd
 import shapely
 from pyproj import CRS
 
-from geo_regress.result import Field, Places, Result
+from geo_regress.result import EquationStyle, Field, Places, Result
 
 AWKWARD = "</script><b>{{ 1+1 }} {% x \"'` ${y} \\ &amp; <!-- Zürich 東京"
 FIELDS = {
@@ -64,6 +64,9 @@ def make_result(
         None if labels is None else pd.Series(labels, index),
     )
     return Result(
+        kind="fit",
+        equation=EquationStyle(response),
+        table_styles={},
         model="ols",
         title="Ordinary least squares",
         formula=f"{response} ~ income",

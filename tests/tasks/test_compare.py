@@ -3,7 +3,6 @@
 import shlex
 import sys
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,9 @@ from statsmodels.stats.anova import anova_lm
 
 import geo_regress as gr
 from geo_regress.formula import parse_formula
-from geo_regress.options import MODELS, ModelOptions
+from geo_regress.models.ols.fit import OlsEstimate
+from geo_regress.models.protocols import Method
+from geo_regress.options import MODELS, ModelKind, ModelOptions
 from geo_regress.tasks.compare import Entry, compare_entries
 from tests.support import STORES, STORES_FORMULA, close, notes_of, run, run_json, table
 
@@ -153,19 +154,26 @@ def test_local_models_and_other_neighbours_get_no_nested_test(model, options):
     assert list(models["preferred"]) == [False, True]
 
 
-def fit_sparsely(problem, options):
+class SparseEstimate(OlsEstimate):
     """A model with few figures, and no intervals."""
-    ordinary = gr.ols(table(), str(problem.design.formula))
-    figures = {key: ordinary.statistics[key] for key in ("n", "aicc")}
-    coefficients = ordinary.coefficients[["estimate"]]
-    result = replace(ordinary, model="sparse", statistics=figures, coefficients=coefficients)
-    return replace(ordinary._fitted, result=result)
+
+    def coefficients(self):
+        return super().coefficients()[["estimate"]]
+
+    def particulars(self):
+        own = super().particulars()
+        figures = {key: own.statistics[key] for key in ("n", "aicc")}
+        return replace(own, model="sparse", statistics=figures, check_order=())
+
+
+SPARSE = Method(SparseEstimate.of)
 
 
 def test_a_prefix_names_any_declared_model(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "geo_regress.models.sparse", sys.modules[__name__])
-    sparse = SimpleNamespace(name="sparse", options=ModelOptions, function="sparse:fit_sparsely")
-    monkeypatch.setitem(MODELS, "sparse", sparse)
+    monkeypatch.setitem(
+        MODELS, "sparse", ModelKind("sparse", "", ModelOptions, "sparse:SPARSE", "count")
+    )
     found = gr.compare(table(), "OLS: y ~ a:b", "sparse: y ~ a", "sparse:y ~ a + b", errors="hc1")
     assert list(found.models["model"]) == ["ols", "sparse", "sparse"]
     assert "B and C: Fitted without --errors" in notes_of(found)

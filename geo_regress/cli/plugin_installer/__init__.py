@@ -1,4 +1,4 @@
-"""geo-regress qgis-plugin"""
+"""The `qgis-plugin` command: install the plugin into a QGIS profile, or pack it as a zip."""
 
 from pathlib import Path
 

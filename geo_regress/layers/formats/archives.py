@@ -40,9 +40,10 @@ def unzipping(archive: Path) -> Iterator[zipfile.ZipFile]:
     """The open archive, with its errors explained."""
     try:
         with zipfile.ZipFile(archive) as opened:
+            if any(member.flag_bits & 1 for member in opened.infolist()):  # APPNOTE 4.4.4.
+                raise zipfile.BadZipFile("it needs a password")
             yield opened
     except _ZIP_ERRORS as error:
-        cause = "it needs a password" if "encrypted" in str(error) else error
         raise DataError(
-            f"Cannot unzip {archive}: {cause}. Unzip it yourself and give the file inside."
+            f"Cannot unzip {archive}: {error}. Unzip it yourself and give the file inside."
         ) from error

@@ -11,11 +11,16 @@ from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
+import shapely
 
 from geo_regress.decoding import guess_encoding, guess_in_words
 from geo_regress.errors import DataError
 from geo_regress.layers.columns import to_text
 from geo_regress.layers.delivery import replacing
+from geo_regress.layers.formats.copying import (
+    Copy,
+    straighten,
+)
 from geo_regress.layers.formats.csv_writing import Dialect, write_rows
 from geo_regress.layers.formats.gdal import UndecodableTextError
 from geo_regress.layers.formats.table_layout import (
@@ -25,7 +30,7 @@ from geo_regress.layers.formats.table_layout import (
     decimal_mark,
     text_column,
 )
-from geo_regress.layers.source import Additions, ReadOptions
+from geo_regress.layers.source import Additions, Openers, ReadOptions, Source, openers_of
 from geo_regress.notes import Note
 
 _SEPARATORS = "\t;|,"  # In order of preference: commas also occur inside numbers.
@@ -53,7 +58,7 @@ class DelimitedSource(GridSource):
         data = self.file.read_bytes()
         encoding = self.options.encoding or guess_encoding(data)
         if not (self.options.encoding or encoding.startswith("utf")):
-            self.notes.append(Note(guess_in_words(encoding, self.file.name)))
+            self.notes += (Note(guess_in_words(encoding, self.file.name)),)
         try:
             text = data.decode(encoding).removeprefix("\ufeff")
         except UnicodeError as error:
@@ -87,7 +92,7 @@ class DelimitedSource(GridSource):
     def make_table(self, cells: dict[str, Row]) -> pa.Table:
         columns = {name: text_column(column) for name, column in cells.items()}
         # Semicolons are the custom where 1.200 means twelve hundred.
-        self.decimal = decimal_mark(list(columns.values()), self.dialect.separator == ";")
+        self.shown_decimal = decimal_mark(list(columns.values()), self.dialect.separator == ";")
         return pa.table(columns)
 
     def keeps_format(self, target: Path) -> bool:
@@ -145,3 +150,27 @@ def _long_cells() -> Iterator[None]:
         yield
     finally:
         csv.field_size_limit(previous)
+
+
+def layers_in(path: Path, options: ReadOptions) -> Openers:
+    return openers_of(DelimitedSource, path, [path.stem], options)
+
+
+def write_copy(copy: Copy, source: Source) -> None:
+    columns = {
+        name: to_text(copy.table[name]).fill_null("").to_pylist()
+        for name in copy.table.column_names
+    }
+    if source.has_geometry and copy.shapes is not None:
+        straighten(copy, keep_measures=True)
+        name = copy.free("WKT")
+        columns[name] = [text or "" for text in shapely.to_wkt(copy.shapes, rounding_precision=-1)]
+        crs = f", in {copy.crs.name}" if copy.crs else ""
+        copy.note(f"A CSV keeps no field types or CRS. The geometry is in the field {name}{crs}.")
+    rows = [list(columns), *zip(*columns.values(), strict=True)]
+    # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+    is_ascii = all("".join(row).isascii() for row in rows)
+    with copy.replacing(source) as temporary:
+        copy.notes += write_rows(
+            rows, temporary, Dialect(encoding="utf-8" if is_ascii else "utf-8-sig")
+        )

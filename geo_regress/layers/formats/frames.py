@@ -37,6 +37,9 @@ class FrameSource(Source):
     def text_fields(self) -> list[str]:
         return [name for name, column in self._table.items() if _holds_text(column)]
 
+    def reopen(self, options: ReadOptions | None = None) -> Source:
+        return self.changed(options=options or self.options)
+
     def load(self, fields: Sequence[str]) -> tuple[pd.DataFrame, np.ndarray | None, list[Note]]:
         return self._table[list(fields)], self._geometry, []
 

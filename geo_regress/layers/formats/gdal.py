@@ -1,5 +1,6 @@
 """Reading any format that GDAL knows, through Arrow."""
 
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,13 +17,15 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from geo_regress.errors import DataError
 from geo_regress.layers.columns import mixed_column, storage, unmixed
+from geo_regress.layers.formats import archives
 from geo_regress.layers.geometry import stored_crs
 from geo_regress.layers.names import without_repeats
-from geo_regress.layers.source import Contents, ReadOptions, Source
+from geo_regress.layers.source import Contents, Openers, ReadOptions, Source, openers_of
 from geo_regress.notes import Note
 
 GDAL_ERRORS = (DataSourceError, DataLayerError, pa.ArrowException, OSError)
 # GDAL's quick way from FlatGeobuf to Arrow garbles null geometry.
+_REMOTE_IN_VRT = re.compile(rb"(?i)<SrcDataSource[^>]*>[^<]*(/vsi|\w\w:)")
 _CAREFUL_FLATGEOBUF = "OGR_FLATGEOBUF_STREAM_BASE_IMPL"
 
 
@@ -65,12 +68,15 @@ def _reading(file: Path, encoding: str | None) -> Iterator[str]:
             yield path
     except UnicodeDecodeError as error:
         raise UndecodableTextError(file, encoding) from error
-    except UnboundLocalError as error:  # How pyogrio fails on a CRS that it cannot decode.
+    except UnboundLocalError as error:
+        # pyogrio hides its UnicodeDecodeError on a CRS's text behind this, in a `finally`.
         raise DataError(
             f"Cannot read {file}: the text of its CRS is not UTF-8. "
             "Save its .prj file as UTF-8, or assign the CRS again in a GIS."
         ) from error
     except GDAL_ERRORS as error:
+        # GDAL has one error class for all that it cannot open, and this message would advise a
+        # driver prefix that we do not take. If its wording changes, it is shown as it stands.
         if "not recognized as" in str(error):
             cause = "it is damaged, or is not a layer or table in a known format"
         else:
@@ -216,3 +222,11 @@ def _with_stored_codes(table: pa.Table) -> tuple[pa.Table, tuple[Note, ...]]:
                 )
             )
     return table, tuple(notes)
+
+
+def layers_in(path: Path, options: ReadOptions) -> Openers:
+    """For any format that has no module of its own."""
+    archives.check_unzipped_size(path)
+    if path.suffix.lower() == ".vrt" and _REMOTE_IN_VRT.search(path.read_bytes()):
+        raise DataError(f"{path} points to data that is not a local file. Export it to one.")
+    return openers_of(GdalSource, path, layer_names(path), options)

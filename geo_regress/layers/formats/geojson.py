@@ -12,10 +12,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
+import shapely
+from pyproj import CRS
 
 from geo_regress.errors import DataError
 from geo_regress.layers.atomic import ScratchFolder
 from geo_regress.layers.delivery import replacing
+from geo_regress.layers.formats import archives, gdal
+from geo_regress.layers.formats.copying import (
+    Copy,
+    straighten,
+    write_single_file,
+)
 from geo_regress.layers.formats.gdal import GdalSource
 from geo_regress.layers.formats.geojson_repair import (
     Repaired,
@@ -24,7 +32,8 @@ from geo_regress.layers.formats.geojson_repair import (
     looks_regular,
     repair,
 )
-from geo_regress.layers.source import Additions, Contents, ReadOptions
+from geo_regress.layers.geometry import to_wkb
+from geo_regress.layers.source import Additions, Contents, Openers, ReadOptions, Source, openers_of
 from geo_regress.notes import Note, count
 
 _DECODER = json.JSONDecoder(strict=False)
@@ -54,7 +63,7 @@ class JsonSource(GdalSource):
                 f"The server cut this download short: {file.name} holds only the first page of "
                 "features, so the results may not hold for the rest. Download it in full."
             )
-            self.notes.append(Note(message))
+            self.notes += (Note(message),)
 
 
 def _is_cut_short(file: Path) -> bool:
@@ -111,15 +120,15 @@ class GeoJsonSource(JsonSource):
             lost = contents.ids[
                 pc.fill_null(pc.binary_length(contents.wkb), 0).to_numpy() <= _EMPTY_WKB_BYTES
             ]
-        if self._repaired is None and len(lost):
+        repaired = self._repaired
+        if repaired is None and len(lost):
             data = self.file.read_bytes()
-            if len(lost) > count_null_geometries(data):
-                self._repaired = replace(repair(data), text=None)
+            repaired = repair(data) if len(lost) > count_null_geometries(data) else None
         notes = []
-        if self._repaired and (strays := self._repaired.strays):
+        if repaired and (strays := repaired.strays):
             entries = count(strays, "entry that is not a feature", "entries that are not features")
             notes.append(Note(f"Passed over {entries}."))
-        if self._repaired and (damaged := len(self._repaired.damaged)):
+        if repaired and (damaged := len(repaired.damaged)):
             message = "The geometry of {} is not valid GeoJSON, and counts as missing."
             # GDAL may reorder features, so they can be named only by their having no shape.
             is_known = damaged == len(lost)
@@ -256,3 +265,29 @@ def _json_text(value: object) -> str:
     if isinstance(value, float):
         return repr(value) if math.isfinite(value) else "null"
     return json.dumps(value, ensure_ascii=False)
+
+
+def layers_in(path: Path, options: ReadOptions) -> Openers:
+    archives.check_unzipped_size(path)
+    name, driver = gdal.identify(path)
+    return openers_of(GeoJsonSource if driver == "GeoJSON" else JsonSource, path, [name], options)
+
+
+def write_copy(copy: Copy, source: Source) -> None:
+    straighten(copy, keep_measures=False)
+    options = {"SIGNIFICANT_FIGURES": "17"}
+    if copy.wkb is not None and copy.crs is None:
+        copy.note("The layer has no CRS, but programs take GeoJSON as longitude and latitude.")
+    elif copy.crs is not None and copy.crs.to_2d().equals("OGC:CRS84", ignore_axis_order=True):
+        # RFC 7946 has no crs member (section 4), and rings run anticlockwise (3.1.6). GDAL's own
+        # RFC7946 option would also round coordinates and cut shapes at longitude 180.
+        copy.crs = None
+        if copy.shapes is not None:
+            copy.wkb = to_wkb(shapely.orient_polygons(copy.shapes))
+    elif copy.crs is not None and (authority := copy.crs.to_authority("EPSG", 100)):
+        copy.crs = CRS.from_authority(*authority)
+        copy.note(f"Coordinates stay in {copy.crs.name}. GIS programs read that; web maps do not.")
+    elif copy.crs is not None:
+        options |= {"RFC7946": "YES", "COORDINATE_PRECISION": "12"}
+        copy.note("GeoJSON cannot name this CRS, so coordinates became longitude and latitude.")
+    write_single_file(copy, source, "GeoJSON", **options)

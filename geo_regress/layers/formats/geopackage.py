@@ -19,8 +19,21 @@ import pyarrow as pa
 from geo_regress.errors import DataError
 from geo_regress.layers import atomic, delivery
 from geo_regress.layers.formats import gdal, styles
+from geo_regress.layers.formats.copying import (
+    Copy,
+    with_ids,
+    written_by_gdal,
+)
 from geo_regress.layers.formats.gdal import GdalSource, Misfits
-from geo_regress.layers.source import Additions, ReadOptions, Stamp, stamp
+from geo_regress.layers.source import (
+    Additions,
+    Openers,
+    ReadOptions,
+    Source,
+    Stamp,
+    openers_of,
+    stamp,
+)
 from geo_regress.notes import Note, listing
 
 LOCK_WAIT_SECONDS = 2.0
@@ -386,3 +399,23 @@ def _connect(
                 f"{hint or 'Try other field names with --prefix, or another file with -o'}."
             )
         raise DataError(message) from error
+
+
+def layers_in(path: Path, options: ReadOptions) -> Openers:
+    return openers_of(GeoPackageSource, path, readable_layers(path), options)
+
+
+def write_copy(copy: Copy, source: Source) -> None:
+    if copy.ids is not None and copy.ids.is_unique and (copy.ids >= 0).all():
+        copy.table = with_ids(copy.table, copy.id_name, copy.ids)
+    options = {"FID": copy.id_name, "GEOMETRY_NAME": copy.free("geom")}
+    with (
+        written_by_gdal(
+            copy, "GPKG", options, layer=name_for(copy.output), dataset_options={"VERSION": "1.3"}
+        ) as written,
+        staging(copy.output, overwrite=copy.overwrite) as staged,
+    ):
+        if copy.wkb is not None and not is_indexed(written):  # The disk filled up at the last.
+            raise atomic.full_error(copy.output)
+        shutil.copyfile(written, staged)
+        add_style(staged, copy.style, copy.output)

@@ -14,8 +14,12 @@ from pyproj import CRS
 from geo_regress.errors import DataError
 from geo_regress.layers.columns import storage, with_columns
 from geo_regress.layers.delivery import replacing
+from geo_regress.layers.formats.copying import (
+    Copy,
+    straighten,
+)
 from geo_regress.layers.geometry import geometry_kinds, stored_crs, to_wkb
-from geo_regress.layers.source import Additions, Contents, ReadOptions, Source
+from geo_regress.layers.source import Additions, Contents, Openers, ReadOptions, Source, openers_of
 from geo_regress.notes import Note
 
 _DEFAULT_CRS = "OGC:CRS84"
@@ -172,3 +176,17 @@ def write_new(table: pa.Table, geometry_name: str | None, crs: CRS | None, path:
         }
         table = table.replace_schema_metadata({"geo": json.dumps(geo)})
     pq.write_table(table, path)
+
+
+def layers_in(path: Path, options: ReadOptions) -> Openers:
+    return openers_of(ParquetSource, path, [path.stem], options)
+
+
+def write_copy(copy: Copy, source: Source) -> None:
+    straighten(copy, keep_measures=False)
+    table, geometry_name = copy.table, None
+    if copy.wkb is not None:
+        geometry_name = copy.free("geometry")
+        table = table.append_column(geometry_name, copy.wkb)
+    with copy.replacing(source) as temporary:
+        write_new(table, geometry_name, copy.crs, temporary)

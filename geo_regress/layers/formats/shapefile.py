@@ -15,15 +15,25 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import shapely
 
 from geo_regress.decoding import guess_encoding, guess_in_words
 from geo_regress.errors import DataError
 from geo_regress.layers import atomic, delivery
-from geo_regress.layers.formats import dbf, styles
+from geo_regress.layers.columns import with_columns
+from geo_regress.layers.formats import dbf, gdal, styles
 from geo_regress.layers.formats.code_pages import declared_encoding, iconv_name
+from geo_regress.layers.formats.copying import (
+    Copy,
+    layer_type,
+    required_kinds,
+    straighten,
+    written_by_gdal,
+)
 from geo_regress.layers.formats.gdal import GdalSource, Misfits
-from geo_regress.layers.source import Additions, Contents, ReadOptions
-from geo_regress.notes import Note
+from geo_regress.layers.geometry import to_wkb
+from geo_regress.layers.source import Additions, Contents, Openers, ReadOptions, Source, openers_of
+from geo_regress.notes import Note, listing
 
 _STYLES = (".qml", ".qmd", ".sld", ".lyr", ".lyrx")
 _PART = re.compile(
@@ -76,7 +86,7 @@ class DbaseSource(GdalSource):
         given = self.options.encoding or declared_encoding(table, parts.get(".cpg"))
         self.encoding = given or guess_encoding(dbf.foreign_text(table))
         if not given and self.encoding != "utf-8":
-            self.notes.append(Note(guess_in_words(self.encoding, self.file.name)))
+            self.notes += (Note(guess_in_words(self.encoding, self.file.name)),)
         return iconv_name(self.encoding)
 
 
@@ -213,3 +223,57 @@ def _without_overflow(contents: Contents) -> Contents:
             repaired = pc.if_else(pc.equal(column, -np.inf), np.finfo(float).min, column)
             table = table.set_column(position, field, repaired)
     return replace(contents, table=table)
+
+
+def layers_in(path: Path, options: ReadOptions) -> Openers:
+    """Any of its parts opens a shapefile. A .dbf by itself is a plain table."""
+    suffix = path.suffix.lower()
+    if main := path if suffix == ".shp" else find_parts(path).get(".shp"):
+        return openers_of(ShapefileSource, main, [main.stem], options)
+    if suffix == ".dbf":
+        return openers_of(DbaseSource, path, [path.stem], options)
+    return gdal.layers_in(path, options)
+
+
+def write_copy(copy: Copy, source: Source) -> None:
+    straighten(copy, keep_measures=True)
+    kinds = required_kinds(copy, source)
+    families = {name.removeprefix("Multi") for name in kinds.names}
+    if len(families) > 1 or "GeometryCollection" in families:
+        raise DataError(
+            f"A shapefile holds one kind of geometry, and this layer has "
+            f"{listing(sorted(kinds.names))}. Write a GeoPackage with -o NAME.gpkg."
+        )
+    if copy.table.num_columns > dbf.MAX_FIELDS:
+        raise dbf.no_room_error()
+    if len(kinds.names) > 1:
+        assert copy.shapes is not None
+        kinds = replace(kinds, full_names=frozenset({f"Multi{families.pop()}"}))
+        if "MultiPoint" in kinds.names:
+            copy.wkb = to_wkb(_as_multipoints(copy.shapes))
+    # GDAL rounds to 15 decimal places, so it writes the real fields empty and we fill them in.
+    reals = {
+        name: column.cast(pa.float64()).combine_chunks()
+        for name, column in zip(copy.table.column_names, copy.table.columns, strict=True)
+        if pa.types.is_floating(column.type)
+    }
+    rows, names = len(copy.table), copy.table.column_names
+    copy.table = with_columns(copy.table, dict.fromkeys(reals, pa.nulls(rows, pa.float64())))
+    with (
+        written_by_gdal(
+            copy, "ESRI Shapefile", {"ENCODING": "UTF-8"}, layer_type(kinds), reopen=ShapefileSource
+        ) as written,
+        staging(copy.output, overwrite=copy.overwrite) as staged,
+    ):
+        for extension, part in find_parts(written).items():
+            target = staged.with_name(staged.stem + extension)
+            if extension == ".dbf":
+                dbf.write_extended(part, target, names, np.arange(rows), reals, "utf-8")
+            else:
+                shutil.copyfile(part, target)
+        styles.put_beside(staged, copy.style)
+
+
+def _as_multipoints(shapes: np.ndarray) -> np.ndarray:
+    parts, owners = shapely.get_parts(shapes, return_index=True)
+    return shapely.multipoints(parts, indices=owners, out=np.full(len(shapes), None, dtype=object))

@@ -227,7 +227,7 @@ class GridSource(Source):
         super().__init__(file, name, options)
         self.rows = self.read_rows()
         self.layout = find_layout(self.rows, name)
-        self.notes += self.layout.notes
+        self.notes += tuple(self.layout.notes)
         records = (self.rows[number] for number in self.layout.records)
         cells = dict(enumerate(zip_longest(*records, fillvalue="")))
         blank = ("",) * len(self.layout.records)
@@ -240,7 +240,7 @@ class GridSource(Source):
         raise NotImplementedError
 
     def make_table(self, cells: dict[str, Row]) -> pa.Table:
-        """Columns from cells. This also settles `decimal`."""
+        """Columns from cells. This also settles `shown_decimal`."""
         raise NotImplementedError
 
     def read(self, fields: Sequence[str]) -> Contents:

@@ -11,8 +11,10 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from geo_regress.errors import DataError
 from geo_regress.layers.columns import mixed_column
+from geo_regress.layers.formats import archives
 from geo_regress.layers.formats.sheet_extent import check_extent
 from geo_regress.layers.formats.table_layout import GridSource, Row, decimal_mark, text_column
+from geo_regress.layers.source import Openers, ReadOptions, openers_of
 
 _LARGEST_EXACT_INTEGER = 2**53
 
@@ -52,7 +54,7 @@ class SheetSource(GridSource):
             pa.string(),
         )
         doubtful = pc.any(pc.match_substring_regex(typed_in, r"^\s*[-+]?\d+,\d{3}\s*$")).as_py()
-        self.decimal = decimal_mark([typed_in]) or (None if doubtful else ".")
+        self.shown_decimal = decimal_mark([typed_in]) or (None if doubtful else ".")
         return pa.table({name: _column(column) for name, column in cells.items()})
 
 
@@ -82,3 +84,8 @@ def _text_or_real(cell: object) -> str | float:
     if not isinstance(cell, float):
         return str(cell)
     return str(int(cell)) if _is_whole(cell) else cell
+
+
+def layers_in(path: Path, options: ReadOptions) -> Openers:
+    archives.check_unzipped_size(path)
+    return openers_of(SheetSource, path, sheet_names(path), options)

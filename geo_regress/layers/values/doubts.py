@@ -27,7 +27,7 @@ def refusal(doubts: Sequence[Doubt]) -> DataError:
     if missing := values_of("code", "zero", "word"):
         them, they_are = ("it", "it is") if len(missing) == 1 else ("them", "they are")
         remedy = f"Pass {_repeated('--missing', missing)} to treat {them} as missing"
-        if real := values_of("code") + ["0"] * ("zero" in kinds):
+        if real := values_of("code") + (["0"] if "zero" in kinds else []):
             remedy += f", or {_repeated('--keep', real)} if {they_are} real"
         if "word" in kinds:
             remedy += ", or correct the text"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 from unicodedata import normalize
 
@@ -18,7 +18,7 @@ from geo_regress.layers.values.blanks import BLANKS, FLAGGED, is_blank
 from geo_regress.layers.values.dates import parse_dates
 from geo_regress.layers.values.doubts import Doubt, refusal
 from geo_regress.layers.values.numbers import LOWER_LIMIT, UPPER_LIMIT, parse_numbers
-from geo_regress.notes import Note, count, listing, name_features
+from geo_regress.notes import Note, Noted, count, listing, name_features
 
 Role = Literal["auto", "number", "category", "time"]
 Holders = Callable[[Any], pd.Index]
@@ -28,9 +28,14 @@ _TRUTHS = {"true": True, "false": False}
 _ANSWERS = ("yes", "no", "y", "n", "t", "f")
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
+class Column(Noted[pd.Series]):
+    holds_dates: bool = False
+
+
+@dataclass(frozen=True)
 class ValueReader:
-    """Reads fields of one layer by the user's options, and keeps a note of each decision."""
+    """Reads the fields of one layer by the user's options."""
 
     missing: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
@@ -39,40 +44,55 @@ class ValueReader:
     expects_text: bool = False
     """Whether the format has no other way to store a number."""
     limits: str | None = None
-    notes: list[Note] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
 
-    def read(self, stored: pd.Series, role: Role, *, trusts_zero: bool = False) -> pd.Series:
+    def read(self, stored: pd.Series, role: Role, *, trusts_zero: bool = False) -> Column:
         """Floats, nullable booleans or a categorical. Dates stay dates only as a "time"."""
-        need = (stored.name, role)
-        return self.read_all({stored.name: stored}, [need], [stored.name] if trusts_zero else [])[
-            need
-        ]
+        return self._columns([(stored, role)], [stored.name] if trusts_zero else [])[0]
 
     def read_all(
         self,
-        table: Mapping[Any, pd.Series],
-        needs: Sequence[tuple[Any, Any]],
+        table: pd.DataFrame,
+        needs: Sequence[tuple[str, Any]],
         real_zeros: Collection[Any] = (),
-    ) -> dict[tuple[Any, Any], pd.Series]:
+    ) -> Noted[dict[tuple[str, Any], pd.Series]]:
         """Each field in its role. One error names every value that is in doubt."""
-        columns, doubts, amounts = {}, list[Doubt](), {}
-        for name, role in needs:
-            own = replace(
-                self,
-                missing=_scoped(self.missing, name),
-                keep=_scoped(self.keep, name),
-                doubts=doubts,
-            )
-            columns[name, role] = values = own._read(table[name], role)
+        columns = self._columns([(table[name], role) for name, role in needs], real_zeros)
+        values = {need: column.value for need, column in zip(needs, columns, strict=True)}
+        return Noted(values, tuple(note for column in columns for note in column.notes))
+
+    def _columns(
+        self, wanted: Sequence[tuple[pd.Series, Role]], real_zeros: Collection[Any]
+    ) -> list[Column]:
+        columns, doubts, amounts = [], list[Doubt](), {}
+        for stored, role in wanted:
+            scoped = {key: _scoped(vars(self)[key], stored.name) for key in ("missing", "keep")}
+            reading = _Reading(**dict(vars(self), **scoped))
+            values = reading.values(stored, role)
+            columns.append(Column(values, tuple(reading.notes), reading.holds_dates))
+            doubts += reading.doubts
             is_amount = values.dtype == float and role != "time"
-            if is_amount and name not in real_zeros and 0 not in _as_numbers(own.keep):
-                amounts[name] = values
+            if is_amount and stored.name not in real_zeros and 0 not in _as_numbers(reading.keep):
+                amounts[stored.name] = values
         if doubts := doubts + _doubtful_zeros(amounts):
             raise refusal(doubts)
         return columns
 
-    def _read(self, stored: pd.Series, role: Role) -> pd.Series:
+
+@dataclass
+class _Reading:
+    """The reading of one field, with what it has met on the way."""
+
+    missing: tuple[str, ...]
+    keep: tuple[str, ...]
+    decimal: str | None
+    date_order: str | None
+    expects_text: bool
+    limits: str | None
+    notes: list[Note] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    holds_dates: bool = False
+
+    def values(self, stored: pd.Series, role: Role) -> pd.Series:
         if isinstance(stored.dtype, pd.CategoricalDtype):
             if role in ("auto", "category"):
                 stored = _with_composed_levels(stored)
@@ -105,6 +125,7 @@ class ValueReader:
     def _days(self, times: pd.Series, role: str) -> pd.Series:
         if role == "time":
             return times
+        self.holds_dates = True
         self.notes.append(Note(f"{times.name} holds dates, which enter as days since 1970."))
         return (times - pd.Timestamp(0).as_unit("s")) / pd.Timedelta(1, "D").as_unit("s")
 

@@ -6,29 +6,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from geo_regress.layers.columns import decimal_to_float, is_binary, is_text, storage, to_text
+from geo_regress.layers.formats import Format
 from geo_regress.layers.formats.dbf import MAX_TEXT_BYTES, fit_text
 from geo_regress.notes import Note, listing
 
 _EXACT_DIGITS = 15
 _SHAPEFILE_INTEGER_DIGITS = 18
 _KEPT_METADATA = (b"GDAL:OGR:alternative_name", b"GDAL:OGR:comment", b"GDAL:OGR:type")
-# The kinds of value that each format has no type for, besides those that none has.
-_LACKS = {
-    ".gpkg": ("nested", "time"),
-    ".fgb": ("nested", "time"),
-    ".geojson": ("binary",),
-    ".shp": ("nested", "time", "binary", "timestamp", "long integer"),
-}
 
 
-def adapt_types(table: pa.Table, suffix: str) -> tuple[pa.Table, list[Note]]:
-    """A table that GDAL can write in the format of `suffix` without altering a value unseen."""
+def adapt_types(table: pa.Table, target: Format) -> tuple[pa.Table, list[Note]]:
+    """A table that GDAL can write in the `target` format without altering a value unseen."""
     changes: dict[str, list[str]] = defaultdict(list)
     fields, columns = [], []
     for field, stored in zip(table.schema, table.columns, strict=True):
-        column = _plain(stored, keep_json=suffix == ".geojson")
+        column = _plain(stored, keep_json=target.has_json)
         kind = _kind(column)
-        if kind in ("other", *_LACKS[suffix]):
+        if kind in ("other", *(target.lacks or ())):
             column = to_text(column)
             changes["Stored as text, since this format has no such type"].append(field.name)
         elif kind == "decimal":
@@ -40,14 +34,14 @@ def adapt_types(table: pa.Table, suffix: str) -> tuple[pa.Table, list[Note]]:
             # GDAL would write a named zone's times in UTC, but without saying so.
             column = column.cast(pa.timestamp(column.type.unit, "UTC"))
             changes["Times in a time zone stored as UTC"].append(field.name)
-        if suffix == ".shp" and is_text(column.type) and _longest(column) > MAX_TEXT_BYTES:
+        if target.has_fixed_widths and is_text(column.type) and _longest(column) > MAX_TEXT_BYTES:
             cut = [text and fit_text(text, "utf-8").decode() for text in column.to_pylist()]
             column = pa.chunked_array([cut], pa.string())
             changes[f"Text cut to a shapefile's {MAX_TEXT_BYTES} bytes"].append(field.name)
-        if suffix in (".shp", ".geojson") and _has_infinity(column):
+        if not target.has_infinity and _has_infinity(column):
             column = pc.if_else(pc.is_finite(column), column, None)
             changes["Infinite values left empty, as this format has none"].append(field.name)
-        fields.append(pa.field(field.name, column.type, metadata=_metadata(field, column, suffix)))
+        fields.append(pa.field(field.name, column.type, metadata=_metadata(field, column, target)))
         columns.append(column)
     notes = [Note(f"{change}: {listing(names, 10)}.") for change, names in changes.items()]
     return pa.table(columns, schema=pa.schema(fields)), notes
@@ -92,13 +86,15 @@ def _kind(column: pa.ChunkedArray) -> str:
     return "other" if found == "nested" and not is_flat_list else found
 
 
-def _metadata(field: pa.Field, column: pa.ChunkedArray, suffix: str) -> dict[bytes, bytes]:
+def _metadata(field: pa.Field, column: pa.ChunkedArray, target: Format) -> dict[bytes, bytes]:
     """Aliases and comments, and a text field's width as long as its values fit."""
     stored = field.metadata or {}
-    kept = {key: stored[key] for key in _KEPT_METADATA if key in stored and suffix != ".shp"}
+    kept = {
+        key: stored[key] for key in _KEPT_METADATA if key in stored and not target.has_fixed_widths
+    }
     if column.type == pa.string():
         declared, needed = int(stored.get(b"GDAL:OGR:width", 0)), _longest(column)
-        if suffix == ".shp":
+        if target.has_fixed_widths:
             kept[b"GDAL:OGR:width"] = b"%d" % min(max(declared, needed, 1), MAX_TEXT_BYTES)
         elif declared >= max(_largest(pc.utf8_length(column)), 1):
             kept[b"GDAL:OGR:width"] = b"%d" % declared

@@ -12,7 +12,7 @@ from geo_regress.layers import atomic
 from geo_regress.layers.columns import to_pandas
 from geo_regress.layers.coordinates import no_geometry_error, placing_fields
 from geo_regress.layers.delivery import delivering
-from geo_regress.layers.formats import geopackage
+from geo_regress.layers.formats import OUTPUT_SUFFIXES, format_of, geopackage
 from geo_regress.layers.formats.frames import FrameSource
 from geo_regress.layers.layer import Layer
 from geo_regress.layers.names import DBF_NAME_BYTES, free_name
@@ -28,8 +28,6 @@ from geo_regress.layers.writing.guarding import (
 )
 from geo_regress.layers.writing.new_fields import NamedColumns, NewFields, name_columns
 from geo_regress.notes import Note, listing
-
-OUTPUT_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".parquet", ".geoparquet", ".fgb", ".csv")
 
 
 @dataclass(frozen=True)
@@ -82,18 +80,18 @@ def _check_in_place(source: Source) -> None:
 
 
 def _check_copy(source: Source, output: Path, overwrite: bool, inputs: Inputs) -> None:
-    suffix = output.suffix.lower()
+    kind = format_of(output)
     remedy = "Use --in-place to add the fields to the input, or give -o another name."
     refuse_over_input(Location(output), inputs_of(source), remedy)
-    if suffix not in OUTPUT_SUFFIXES:
+    if output.suffix.lower() not in OUTPUT_SUFFIXES:
         raise UsageError(
             f"Cannot tell a format to write from the name {output.name}. "
             f"End it in {listing(OUTPUT_SUFFIXES, len(OUTPUT_SUFFIXES), 'or')}."
         )
-    if suffix in (".shp", ".fgb") and not (source.has_geometry or placing_fields(source)):
+    if kind.needs_geometry and not (source.has_geometry or placing_fields(source)):
         raise no_geometry_error(output, source)
     check_file(output, inputs, overwrite=overwrite)
-    if suffix != ".gpkg":
+    if not kind.has_layers:
         _check_free(parts_of(output))
     elif output.exists():
         same = source.keeps_format(output)
@@ -127,7 +125,7 @@ def write_fields(
 
             names, notes = convert(layer, source, new, copy, overwrite)
             return Written(copy, names, tuple(notes))
-        named = name_beside(source, new, short=target.suffix.lower() == ".shp")
+        named = name_beside(source, new, short=format_of(target).name_bytes is not None)
         style = new.style_for(copy, named.names)
         additions = Additions(layer.table, named.columns, style, overwrite or copy is None)
         notes = source.add_fields(additions, copy)

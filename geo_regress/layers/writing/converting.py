@@ -7,28 +7,27 @@ import pandas as pd
 import pyarrow as pa
 
 from geo_regress.layers.columns import with_columns
+from geo_regress.layers.formats import Format, format_of
+from geo_regress.layers.formats.copying import Copy, with_ids
 from geo_regress.layers.geometry import to_wkb
 from geo_regress.layers.layer import Layer
-from geo_regress.layers.names import DBF_NAME_BYTES, distinct_names
+from geo_regress.layers.names import distinct_names
 from geo_regress.layers.source import Source
 from geo_regress.layers.writing.adapting import adapt_types
-from geo_regress.layers.writing.exporting import WRITERS, Copy, with_ids
 from geo_regress.layers.writing.new_fields import NewFields, name_columns
 from geo_regress.notes import Note, listing
-
-_SAME_AS = {".json": ".geojson", ".geoparquet": ".parquet"}
 
 
 def convert(
     layer: Layer, source: Source, new: NewFields, output: Path, overwrite: bool
 ) -> tuple[dict[str, str], list[Note]]:
     """Write `output`. Gives the new fields' names as written, and what could not be kept."""
-    suffix = _SAME_AS.get(output.suffix.lower(), output.suffix.lower())
-    copy = _gather(layer, source, output, suffix)
+    kind = format_of(output)
+    copy = _gather(layer, source, output, kind)
     copy.overwrite = overwrite
-    limit = DBF_NAME_BYTES if suffix == ".shp" else None
+    limit = kind.name_bytes
     protected = list(new.protected)
-    if suffix in (".gpkg", ".shp", ".fgb"):
+    if kind.folds_names:
         protected += [renamed for old, renamed in _rename(copy, limit) if old in new.protected]
     named = name_columns(
         replace(new, protected=protected), copy.table.column_names, [copy.id_name], limit
@@ -38,17 +37,17 @@ def convert(
         if len(copy.table.columns)
         else pa.table(named.columns)
     )
-    if suffix in (".gpkg", ".shp", ".fgb", ".geojson"):
-        copy.table, notes = adapt_types(copy.table, suffix)
+    if kind.lacks is not None:
+        copy.table, notes = adapt_types(copy.table, kind)
         copy.notes += notes
     copy.style = new.style_for(output, named.names)
     source.require_untouched()
-    WRITERS[suffix](copy, source)
+    kind.module.write_copy(copy, source)
     return named.names, [*named.notes, *copy.notes]
 
 
-def _gather(layer: Layer, source: Source, output: Path, suffix: str) -> Copy:
-    contents = source.read_for_copy(times_as_text=suffix in (".csv", ".geojson", ".fgb", ".shp"))
+def _gather(layer: Layer, source: Source, output: Path, kind: Format) -> Copy:
+    contents = source.read_for_copy(times_as_text=not kind.has_times)
     wkb, shapes, crs = contents.wkb, layer.stored_geometry, source.crs or layer.crs
     if wkb is None and shapes is not None:
         wkb = to_wkb(shapes)
@@ -61,10 +60,10 @@ def _gather(layer: Layer, source: Source, output: Path, suffix: str) -> Copy:
     if coded := [name for name, keys in metadata.items() if b"GDAL:OGR:domain_name" in keys]:
         copy.note(f"The values of {listing(coded)} were kept, but not their domains.")
     aliased = [name for name, keys in metadata.items() if b"GDAL:OGR:alternative_name" in keys]
-    if aliased and suffix not in (".gpkg", ".fgb"):
+    if aliased and not kind.has_aliases:
         copy.note(f"This format cannot keep the aliases of {listing(aliased)}.")
 
-    if suffix == ".gpkg":
+    if kind.has_ids:
         copy.id_name = copy.free(source.id_name or "fid")
     elif stored_ids is not None and _ids_need_a_field(source, stored_ids):
         name = copy.free(source.id_name or "fid")

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from geo_regress.errors import DataError, UsageError
 from geo_regress.layers import atomic
-from geo_regress.layers.formats import shapefile
+from geo_regress.layers.formats import FOUND_IN_FOLDERS, shapefile
 from geo_regress.layers.names import fold
-from geo_regress.layers.opening import FOUND_IN_FOLDERS
 from geo_regress.layers.source import Source
 from geo_regress.options import Options
 

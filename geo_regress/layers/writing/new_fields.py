@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from geo_regress.errors import UsageError
+from geo_regress.layers.formats import format_of
 from geo_regress.layers.names import distinct_names, fold, matching, shorten
 from geo_regress.notes import Note, listing
 
@@ -31,7 +32,7 @@ class NewFields:
 
     def style_for(self, copy: Path | None, names: Mapping[str, str]) -> str | None:
         """Only a copy is styled, and only in a format whose style QGIS finds by itself."""
-        takes_style = copy is not None and copy.suffix.lower() in (".gpkg", ".shp")
+        takes_style = copy is not None and format_of(copy).takes_style
         return self.style(names) if self.style and takes_style else None
 
 

@@ -1,6 +1,5 @@
 """Choosing among least squares and the spatial models, with the reasons."""
 
-import copy
 from dataclasses import replace
 
 import pandas as pd
@@ -8,14 +7,15 @@ import pandas as pd
 from geo_regress.checks.independence import suggested_model
 from geo_regress.errors import DataError
 from geo_regress.figures import SIGNIFICANCE, figure, p_phrase
-from geo_regress.models.autoregressive import estimate as forms
-from geo_regress.models.autoregressive.fit import completed, remaining_check
-from geo_regress.models.ols.fit import fit_ols, least_squares
-from geo_regress.models.protocols import Fitted
-from geo_regress.notes import progress
-from geo_regress.options import ModelOptions, OlsOptions
+from geo_regress.journal import step
+from geo_regress.models.autoregressive import forms
+from geo_regress.models.autoregressive.fit import SpatialEstimate, estimate_of
+from geo_regress.models.ols.fit import OlsEstimate
+from geo_regress.models.protocols import Estimate, Method
+from geo_regress.models.shared.baseline import least_squares
+from geo_regress.options import OlsOptions
 from geo_regress.problem.problem import Problem
-from geo_regress.result import titled
+from geo_regress.result import Tables, TableStyle
 from geo_regress.stats.autoregressive.spatial_filter import SpatialFilter
 from geo_regress.stats.dependence.moran import SpatialDependence, spatial_dependence
 from geo_regress.stats.linear import goodness
@@ -25,12 +25,11 @@ BIC_MARGIN = 2
 _COLUMNS = ("parameters", "log_likelihood", "aic", "bic", "pattern_p_value")
 
 
-def fit_spatial(problem: Problem, options: ModelOptions) -> Fitted:
-    spatial, fit = forms.filter_of(problem), least_squares(problem)[0]
-    plain = copy.copy(problem)
-    plain.options = ols_options = OlsOptions(**vars(options))
+def _best(problem: Problem) -> Estimate:
+    spatial, fit, options = forms.filter_of(problem), least_squares(problem)[0], problem.options
+    plain = problem.with_options(OlsOptions(**vars(options)))
     if not fit.rss:
-        return fit_ols(plain, ols_options)
+        return OlsEstimate.of(plain)
     tests = spatial_dependence(fit, spatial.weights, problem.design.observed)
 
     def row(log_likelihood: float, size: int, p_value: float | None) -> dict[str, float | None]:
@@ -40,32 +39,36 @@ def fit_spatial(problem: Problem, options: ModelOptions) -> Fitted:
 
     likelihood = goodness.log_likelihood(fit.rss, fit.n)
     rows = {"ols": row(likelihood, fit.k + 1, tests.moran.p_value if tests.moran else None)}
-    estimates, refusals = {}, []
+    estimates: dict[str, SpatialEstimate] = {}
+    refusals = []
 
     def attempt(
         name: str, form: forms.Form, problem: Problem, spatial: SpatialFilter | None
     ) -> None:
-        progress.info("Trying %s", name)
+        step(f"Trying {name}")
         try:
-            estimates[name] = found = forms.estimate(form, problem, spatial)
+            found = forms.solved(form, problem, spatial)
         except DataError as error:
             # With no clustering to allow for, a model that has no estimate is merely passed over.
             if name == suggested_model(tests) and tests.moran and tests.moran.z > 0:
                 raise
-            refusals.append(f"{name} has no estimate: {str(error).partition('. ')[0]}.")
+            refusals.append(f"{name} has no estimate: {error.cause}")
         else:
-            rows[name] = row(found.model.log_likelihood, found.size, remaining_check(found).p_value)
+            estimates[name] = estimate_of(found)
+            rows[name] = row(
+                found.model.log_likelihood, found.size, estimates[name].pattern_p_value
+            )
 
     for form in (forms.SLX, forms.LAG, forms.ERROR, forms.DURBIN):
         attempt(form.name, form, problem, spatial)
-    chosen, reasons = _choose(tests, pd.DataFrame(rows).loc["bic"])
+    chosen, reasons = choose(tests, pd.DataFrame(rows).loc["bic"])
     # Neighbours that the user did not choose may be widened, for as long as that helps.
     while options.weights is None and chosen in estimates:
-        form, retry = estimates[chosen].form, remaining_check(estimates[chosen]).retry
-        if "weights" not in retry:
+        form, retry = estimates[chosen].solution.form, estimates[chosen].wider_neighbours
+        if not retry:
             break
         wider = f"{form.name}, {retry['weights']}"
-        attempt(wider, form, replace(problem, options=replace(options, **retry)), None)
+        attempt(wider, form, problem.with_options(replace(options, **retry)), None)
         if wider not in rows or pd.DataFrame(rows).loc["bic", [chosen, wider]].idxmin() == chosen:
             break
         chosen = wider
@@ -73,20 +76,18 @@ def fit_spatial(problem: Problem, options: ModelOptions) -> Fitted:
     table = pd.DataFrame.from_dict(rows, orient="index").infer_objects().rename_axis("model")
     table["chosen"] = ["yes" if name == chosen else "" for name in rows]
     caption = "A lower BIC is better. A pattern p below 0.05 means that residuals still cluster."
-    titled(table, f"Why {chosen}?", " ".join([*reasons, *refusals, caption]), lead=True)
-
-    fitted = completed(estimates[chosen]) if chosen in estimates else fit_ols(plain, ols_options)
+    style = TableStyle(f"Why {chosen}?", " ".join([*reasons, *refusals, caption]), "lead")
+    why: Tables = {"choice": (style, table)}
+    if chosen in estimates:
+        return replace(estimates[chosen], lead_tables=why)
     # The next command must not lead back here.
-    checks = {
-        name: replace(check, retry={}) if check.retry.get("model") == "spatial" else check
-        for name, check in fitted.result.checks.items()
-    }
-    result = replace(fitted.result, tables={"choice": table, **fitted.result.tables}, checks=checks)
-    used = estimates[chosen].problem if chosen in estimates else plain
-    return replace(fitted, result=result, problem=used)
+    return replace(OlsEstimate.of(plain), spatial_model=None, lead_tables=why)
 
 
-def _choose(tests: SpatialDependence, bic: pd.Series) -> tuple[str, list[str]]:
+SPATIAL = Method(_best)
+
+
+def choose(tests: SpatialDependence, bic: pd.Series) -> tuple[str, list[str]]:
     """Anselin's (2005) rule proposes. A model whose BIC is clearly lower overrules it."""
     proposed, best = suggested_model(tests), str(bic.idxmin())
     lag, error = (p_phrase(test.p_value) for test in (tests.lm_lag, tests.lm_error))

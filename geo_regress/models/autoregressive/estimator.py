@@ -14,8 +14,9 @@ from scipy import sparse
 
 from geo_regress.errors import DataError
 from geo_regress.models.autoregressive.surroundings import FittedFeatures, Surroundings
-from geo_regress.models.protocols import Change, Target, saved_array, with_bounds
-from geo_regress.notes import Note
+from geo_regress.models.protocols import Change, Columns, Target, saved_array, with_bounds
+from geo_regress.models.shared.scale import PLAIN, ResponseScale
+from geo_regress.notes import Note, Noted
 from geo_regress.stats.autoregressive.spatial_filter import Factors, SpatialFilter
 from geo_regress.stats.tails import critical_t
 
@@ -66,6 +67,7 @@ class _Process:
 @dataclass(frozen=True, eq=False)
 class SpatialEstimator:
     kind: ClassVar[str] = "spatial"
+    scale: ClassVar[ResponseScale] = PLAIN
 
     parameters: np.ndarray
     """β, θ, ρ and λ."""
@@ -79,10 +81,11 @@ class SpatialEstimator:
     fitted: FittedFeatures
     """Their values are X, WX, Wy, y and u."""
 
-    def predict(self, target: Target, level: float) -> dict[str, np.ndarray]:
+    def predict(self, target: Target, level: float) -> Noted[Columns]:
         around, predictors = self.fitted.around(target), target.predictors
         weights, outside = around.weights, around.outside
-        observed = self._responses(target, around)
+        responses = self._responses(target, around)
+        observed = responses.value
         lag, error = (
             _Process(each, weights, np.isfinite(observed)) for each in self.parameters[-2:]
         )
@@ -102,28 +105,32 @@ class SpatialEstimator:
         if around.is_borrowing.any():
             scatter += around.is_borrowing * max(self._variance_when_borrowing() - self.variance, 0)
         bounds = with_bounds(estimated, uncertainty, scatter, critical_t(level, self.df or np.inf))
-        return bounds | {"added_variance": scatter - self.variance}
+        return Noted(
+            bounds | {"added_variance": scatter - self.variance}, around.notes + responses.notes
+        )
 
-    def change(self, before: Target, after: Target, level: float) -> Change:
+    def change(self, before: Target, after: Target, level: float) -> Noted[Change]:
         """With spillover, and bounds by the delta method."""
         around = self.fitted.around(before)
         weights, lag = around.weights, self._unobserved(around)
         moved = self._widened(after.predictors.matrix - before.predictors.matrix, weights)
         is_part = (around.twins >= 0).any() and around.outside[around.twins >= 0].any()
-        if is_part and (lag.strength or self.lagged_columns):
-            before.reader.notes.append(Note(_ONLY_A_PART))
+        is_cut_short = is_part and (lag.strength or self.lagged_columns)
+        notes = (*around.notes, Note(_ONLY_A_PART)) if is_cut_short else around.notes
         change = lag.spread(
             moved @ self.parameters[:-2] + after.predictors.offset - before.predictors.offset
         )
         loadings = (
             lag.spread(np.column_stack([moved, weights @ change])) @ self.covariance_root[:-1]
         )
-        return Change.of_loadings(change, loadings, critical_t(level, self.df or np.inf))
+        return Noted(
+            Change.of_loadings(change, loadings, critical_t(level, self.df or np.inf)), notes
+        )
 
     def _unobserved(self, around: Surroundings) -> _Process:
         return _Process(self.parameters[-2], around.weights, np.zeros(len(around.twins), bool))
 
-    def _responses(self, target: Target, around: Surroundings) -> np.ndarray:
+    def _responses(self, target: Target, around: Surroundings) -> Noted[np.ndarray]:
         """The responses that go with the target's predictors, or NaN.
 
         Those of the fit do not go with other predictors, such as a forecast's. Held as they are,
@@ -131,23 +138,22 @@ class SpatialEstimator:
         """
         observed, predictors = target.observed, target.predictors
         if observed is None:
-            return np.full(len(predictors.ids), np.nan)
+            return Noted(np.full(len(predictors.ids), np.nan))
         rows = np.flatnonzero(around.twins >= 0)
         then, width = self.fitted.values[around.twins[rows]], predictors.matrix.shape[1]
         known = np.isfinite(observed[rows])
         slight = 1e-5 * self.variance**0.5
         is_stale = np.allclose(observed[rows][known], then[known, -2], rtol=0, atol=slight)
         if not (is_stale and known.any() and self.parameters[-2:].any()):
-            return observed + target.shift
+            return Noted(observed + target.shift)
         moved, push = np.zeros(predictors.matrix.shape), np.zeros(len(observed))
         moved[rows] = predictors.matrix[rows] - then[:, :width]
         offset = then[:, -2] - then[:, -1] - then[:, :-2] @ self.parameters[:-1]
         push[rows] = predictors.offset[rows] - offset
         push += self._widened(moved, around.weights) @ self.parameters[:-2]
         shift = self._unobserved(around).spread(push)
-        if np.abs(shift - target.shift).max() > slight:
-            target.reader.notes.append(Note(_OTHER_PREDICTORS))
-        return observed + np.where(around.twins >= 0, shift, target.shift)
+        notes = (Note(_OTHER_PREDICTORS),) if np.abs(shift - target.shift).max() > slight else ()
+        return Noted(observed + np.where(around.twins >= 0, shift, target.shift), notes)
 
     def _variance_when_borrowing(self) -> float:
         """The nearest features are not quite the model's neighbours, which adds to the error."""

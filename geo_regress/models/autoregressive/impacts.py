@@ -8,7 +8,7 @@ import pandas as pd
 from geo_regress.models.shared.coefficients import coefficient_table
 from geo_regress.models.shared.effects import Outcome, describe_effects
 from geo_regress.problem.problem import Problem
-from geo_regress.result import titled
+from geo_regress.result import Tables, TableStyle
 from geo_regress.stats.autoregressive.likelihood import Autoregression
 from geo_regress.stats.tails import critical_t
 
@@ -51,7 +51,7 @@ class Impacts:
 
         return describe_effects(design, self.problem.sample.columns, outcome, self.bounded, split)
 
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self) -> Tables:
         design = self.problem.design
         first = int(design.formula.has_intercept)
         if not (names := list(design.names[first:])):
@@ -69,13 +69,11 @@ class Impacts:
         )
         labels = [f"{name}: {kind}" for name in names for kind in KINDS]
         tests = coefficient_table(labels, effects.T.ravel(), errors.T.ravel(), self.model.df)
+        lead = TableStyle(
+            "Effects, with spillover", caption, "lead", sentences=tuple(words["sentence"])
+        )
+        shown = ["estimate", "std_error", "p_value", "low_95", "high_95"]
         return {
-            "impacts": titled(
-                pd.DataFrame(columns, pd.Index(names, name="term")),
-                "Effects, with spillover",
-                caption,
-                lead=True,
-                words=tuple(words["sentence"]),
-            ),
-            "impact_tests": tests[["estimate", "std_error", "p_value", "low_95", "high_95"]],
+            "impacts": (lead, pd.DataFrame(columns, pd.Index(names, name="term"))),
+            "impact_tests": (TableStyle("Impact tests"), tests[shown]),
         }

@@ -13,7 +13,7 @@ from geo_regress.models.protocols import Target, saved_array
 from geo_regress.neighbours.anchors import Anchors
 from geo_regress.neighbours.sites import Sites
 from geo_regress.notes import Note, count
-from geo_regress.problem.links import Timeline, timeline
+from geo_regress.problem.links import Timeline
 from geo_regress.problem.problem import Problem
 
 # A layer with this share of the fitted features is the fitted layer, not a part of it.
@@ -30,6 +30,7 @@ class Surroundings:
     """Whether a feature's neighbours are the nearest fitted features."""
     twins: np.ndarray
     """The fitted feature that each one is, or -1."""
+    notes: tuple[Note, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +70,10 @@ class FittedFeatures:
         twins, is_borrowing = np.full(size, -1), np.zeros(size, bool)
         uses_own = np.full(size, self.anchors is None and size > 2 * self.links)
         to_fitted = sparse.csr_array((size, fitted))
-        if self.anchors and target.places:
-            rows, points = self.anchors.locate(target.places)
+        notes: list[Note] = []
+        if self.anchors and (places := target.rows.placed):
+            rows, points = self.anchors.locate(places)
+            notes += target.rows.timeline.notes if self._is_panel else ()
             points, is_new_period = self._in_time(points, target, rows)
             distance, nearest = self._sites.tree.query(points, workers=-1)
             in_place = (distance <= 1e-4 * self._spacing) & ~is_new_period
@@ -85,21 +88,23 @@ class FittedFeatures:
                     uses_own[rows[is_new & ~near]] = True
                 is_borrowing[rows[near]] = True
                 to_fitted = self._kept(twins) + self._borrowed(rows[near], points[near], size)
-                self._say(target, (~is_new).sum(), "those that they had in the fit")
+                notes += _whose((~is_new).sum(), "those that they had in the fit")
                 who = f"the {self.links} nearest fitted features"
-                self._say(target, near.sum(), who + " of the nearest period" * self._is_panel)
+                notes += _whose(
+                    near.sum(), f"{who} of the nearest period" if self._is_panel else who
+                )
         # A fitted neighbour that is predicted too passes changes on. The others stay as they were.
         present = _selection(twins, fitted)
         weights = to_fitted @ present.T
         outside = to_fitted @ (self.values * (1 - present.sum(axis=0))[:, None])
         is_placed = is_borrowing | ((twins >= 0) & ~uses_own)
-        if uses_own.any() and (own := target.neighbours):
+        if uses_own.any() and (own := target.rows.neighbours.value):
             weights += sparse.diags_array(uses_own * 1.0) @ own.matrix
-            target.reader.notes.extend(own.notes)
+            notes += (*target.rows.notes, *own.notes)
             is_placed |= uses_own
         outside[~is_placed] = self.total * self.values.mean(axis=0)
-        self._say(target, (~is_placed).sum(), "unknown, and taken to be average")
-        return Surroundings(weights.tocsr(), outside, is_borrowing, twins)
+        notes += _whose((~is_placed).sum(), "unknown, and taken to be average")
+        return Surroundings(weights.tocsr(), outside, is_borrowing, twins, tuple(notes))
 
     def rehearsal(self) -> tuple[np.ndarray, np.ndarray]:
         """Some fitted features' values, and the sums that they would borrow if they were new."""
@@ -142,7 +147,7 @@ class FittedFeatures:
     ) -> tuple[np.ndarray, np.ndarray]:
         if not self._is_panel:
             return points, np.zeros(len(rows), bool)
-        times = _times(timeline(target.layer, target.used, target.options, target.reader))
+        times = _times(target.rows.timeline.value)
         return self._lifted(points, np.full(len(rows), np.inf) if times is None else times[rows])
 
     def _reach(self, fitted: np.ndarray) -> np.ndarray:
@@ -180,12 +185,6 @@ class FittedFeatures:
         positions = np.repeat(rows, self.links), found.ravel()
         return sparse.csr_array((shares, positions), (size, len(self.values)))
 
-    @staticmethod
-    def _say(target: Target, features: int, who: str) -> None:
-        if features:
-            message = f"The neighbours of {count(int(features), 'feature')} are {who}."
-            target.reader.notes.append(Note(message))
-
     def record(self) -> dict[str, Any]:
         weights = self.weights
         return {
@@ -221,6 +220,11 @@ class FittedFeatures:
             ids,
             None if times is None else saved_array(record, "times", size),
         )
+
+
+def _whose(features: int, who: str) -> list[Note]:
+    message = f"The neighbours of {count(int(features), 'feature')} are {who}."
+    return [Note(message)] if features else []
 
 
 def _times(line: Timeline) -> np.ndarray | None:

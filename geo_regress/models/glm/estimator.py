@@ -1,4 +1,4 @@
-"""A fitted Poisson or logistic equation, apart from its data."""
+"""A fitted equation for counts or for yes and no, apart from its data."""
 
 import math
 from collections.abc import Mapping
@@ -8,10 +8,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from geo_regress.formula import Predictors
-from geo_regress.models.protocols import Change, Target, saved_array
+from geo_regress.models.glm.responses import RESPONSES, Response
+from geo_regress.models.protocols import Change, Columns, Target, saved_array
 from geo_regress.models.shared.linear_estimator import LinearEstimator
+from geo_regress.notes import Noted
 from geo_regress.stats.glm.counts import Scatter, count_quantile
-from geo_regress.stats.glm.families import FAMILIES, POISSON, Family
 from geo_regress.stats.tails import critical_t
 
 
@@ -19,25 +20,23 @@ from geo_regress.stats.tails import critical_t
 class GlmEstimator:
     kind: ClassVar[str] = "glm"
 
-    family: Family
+    family: str
+    """The model's name."""
     link: LinearEstimator
     """The equation of the log count or the log-odds."""
     scatter: Scatter
 
-    def left_side(self, response: str) -> str:
-        """What the equation's terms add up to."""
-        return f"log(expected {response})" if self.family is POISSON else f"log-odds({response})"
-
-    def mean_name(self, response: str) -> str:
-        return response if self.family is POISSON else f"probability of {response}"
+    @property
+    def scale(self) -> Response:
+        return RESPONSES[self.family]
 
     def bounds(self, predictors: Predictors, level: float = 0.95) -> dict[str, np.ndarray]:
         """The mean and its bounds, through the link. For counts, a single feature's bounds too."""
         linear = self.link.bounds(predictors, level)
         columns = {
-            key: self.family.mean(linear[key]) for key in ("estimated", "mean_low", "mean_high")
+            key: self.scale.link.mean(linear[key]) for key in ("estimated", "mean_low", "mean_high")
         }
-        if self.family is not POISSON:
+        if not self.scale.has_ranges:
             return columns
         mean, tail = columns["estimated"], (1 - level) / 2
         error = (linear["mean_high"] - linear["estimated"]) / critical_t(level, self.link.df)
@@ -49,43 +48,31 @@ class GlmEstimator:
             "pred_high": np.maximum(high, np.floor(columns["mean_high"])),
         }
 
-    def predict(self, target: Target, level: float) -> dict[str, np.ndarray]:
-        return self.bounds(target.predictors, level)
+    def predict(self, target: Target, level: float) -> Noted[Columns]:
+        return Noted(self.bounds(target.predictors, level))
 
-    def change(self, before: Target, after: Target, level: float) -> Change:
+    def change(self, before: Target, after: Target, level: float) -> Noted[Change]:
         """In the expected count or the probability, with bounds by the delta method."""
         means, gradients = [], []
         for predictors in (before.predictors, after.predictors):
             linear = predictors.matrix @ self.link.coefficients + predictors.offset
-            means.append(self.family.mean(linear))
-            gradients.append(predictors.matrix * self.family.variance(linear)[:, None])
+            means.append(self.scale.link.mean(linear))
+            gradients.append(predictors.matrix * self.scale.link.slope(linear)[:, None])
         change, loadings = (
             means[1] - means[0],
             (gradients[1] - gradients[0]) @ self.link.covariance_root,
         )
         free = Change.of_loadings(change, loadings, critical_t(level, self.link.df))
-        most = self.family.ceiling
+        most = self.scale.link.ceiling
         mean, low, high = np.clip(free.mean, -most, most)
-        return Change(free.each.clip(-most, most), (mean, low, high))
-
-    def forecast(
-        self, observed: np.ndarray, baseline: np.ndarray, change: np.ndarray
-    ) -> np.ndarray:
-        """What to expect of a feature once its estimate moves by `change`, given what it had.
-
-        A fall takes away a share of the events that happened. A rise adds events where there is
-        room for them. So the forecast stays in range, and on average is the new estimate.
-        """
-        room = 1.0 if self.family is POISSON else (1 - observed) / np.maximum(1 - baseline, 1e-300)
-        share = np.where(change < 0, observed / np.maximum(baseline, 1e-300), room)
-        return np.clip(observed + share * change, 0, self.family.ceiling)
+        return Noted(Change(free.each.clip(-most, most), (mean, low, high)))
 
     def estimates(self) -> np.ndarray:
         return self.link.estimates()
 
     def record(self) -> dict[str, Any]:
         return {
-            "family": self.family.name,
+            "family": self.family,
             "coefficients": self.link.coefficients,
             "covariance_root": self.link.covariance_root,
             "df": None if math.isinf(self.link.df) else self.link.df,
@@ -102,4 +89,6 @@ class GlmEstimator:
             variance=0,
         )
         excess = (saved_array(record, f"{kind}_excess", least=0) for kind in ("steady", "growing"))
-        return cls(FAMILIES[record["family"]], link, Scatter(*map(float, excess)))
+        if record["family"] not in RESPONSES:
+            raise ValueError("its family is unknown")
+        return cls(record["family"], link, Scatter(*map(float, excess)))

@@ -6,15 +6,13 @@ import pandas as pd
 from geo_regress.models.shared.effects import Outcome, contrasts, in_words
 from geo_regress.models.shared.linear_estimator import LinearEstimator
 from geo_regress.problem.problem import Problem
-from geo_regress.result import titled
+from geo_regress.result import Tables, TableStyle
 
 _MOST_SENTENCES = 8
 _LONGEST_STEP = 24
 
 
-def ratio_tables(
-    problem: Problem, kind: str, outcome: Outcome, link: LinearEstimator
-) -> dict[str, pd.DataFrame]:
+def ratio_tables(problem: Problem, kind: str, outcome: Outcome, link: LinearEstimator) -> Tables:
     """For a step of a natural size in each field, and for 1 more of each column."""
     design = problem.design
     if not (steps := list(contrasts(design, problem.sample.columns))):
@@ -33,14 +31,13 @@ def ratio_tables(
     )
     words = in_words(steps[:_MOST_SENTENCES], outcome, link.contrast)
     sentences = [
-        row.sentence + " That could be chance." * (not row.clear) for row in words.itertuples()
+        row.sentence if row.clear else f"{row.sentence} That could be chance."
+        for row in words.itertuples()
     ]
     first = int(design.formula.has_intercept)
     per_unit = ratios(list(design.names[first:]), list(np.eye(len(design.names))[first:]))
-    per_unit.attrs = {"caption": "For 1 more of each term: the exponent of its coefficient."}
-    return {
-        "ratios": titled(
-            table, f"{kind.title()} ratios", caption, lead=True, words=tuple(sentences)
-        ),
-        "ratios_per_unit": per_unit,
-    }
+    lead = TableStyle(f"{kind.title()} ratios", caption, "lead", sentences=tuple(sentences))
+    detail = TableStyle(
+        "Ratios per unit", "For 1 more of each term: the exponent of its coefficient."
+    )
+    return {"ratios": (lead, table), "ratios_per_unit": (detail, per_unit)}

@@ -8,10 +8,11 @@ import numpy as np
 
 from geo_regress.errors import DataError
 from geo_regress.models.gwr.setup import Setup, cloud_of
-from geo_regress.models.protocols import Change, Target, saved_array, with_bounds
+from geo_regress.models.protocols import Change, Columns, Target, saved_array, with_bounds
+from geo_regress.models.shared.scale import PLAIN, ResponseScale
 from geo_regress.neighbours.anchors import Anchors
 from geo_regress.neighbours.sites import Sites
-from geo_regress.notes import Note, count
+from geo_regress.notes import Note, Noted, count
 from geo_regress.stats.gwr.cloud import spatial_order
 from geo_regress.stats.gwr.fit import LocalFit
 from geo_regress.stats.gwr.kernels import SHAPES, Kernel
@@ -23,6 +24,7 @@ from geo_regress.stats.tails import critical_t
 @dataclass(frozen=True, eq=False)
 class LocalEstimator:
     kind: ClassVar[str] = "local"
+    scale: ClassVar[ResponseScale] = PLAIN
 
     anchors: Anchors
     """In the model's order."""
@@ -54,29 +56,36 @@ class LocalEstimator:
         root = np.asarray(np.linalg.qr(np.vstack([between, fit.inference.mean_root.T]), mode="r"))
         return replace(bare, typical_root=root, variance=fit.variance, df=fit.df)
 
-    def predict(self, target: Target, level: float) -> dict[str, np.ndarray]:
-        found = self._forecast(target, target.predictors.matrix)
+    def predict(self, target: Target, level: float) -> Noted[Columns]:
+        found, notes = self._forecast(target, target.predictors.matrix)
         estimated = found.values + target.predictors.offset
         if not self.df:
-            return {"estimated": estimated}
-        uncertainty = self.variance * found.variances
-        return with_bounds(estimated, uncertainty, self.variance, critical_t(level, self.df))
+            return Noted({"estimated": estimated}, notes)
+        uncertainty, critical = self.variance * found.variances, critical_t(level, self.df)
+        return Noted(with_bounds(estimated, uncertainty, self.variance, critical), notes)
 
-    def change(self, before: Target, after: Target, level: float) -> Change:
-        found = self._forecast(after, after.predictors.matrix - before.predictors.matrix, True)
+    def change(self, before: Target, after: Target, level: float) -> Noted[Change]:
+        found, notes = self._forecast(
+            after, after.predictors.matrix - before.predictors.matrix, True
+        )
         each = found.values + after.predictors.offset - before.predictors.offset
         margins = self._margin(level, found.variances)
-        return Change.within(each, margins, self._margin(level, found.variance_of_mean))
+        return Noted(
+            Change.within(each, margins, self._margin(level, found.variance_of_mean)), notes
+        )
 
     def _margin(self, level: float, variances: Any) -> Any:
         return critical_t(level, self.df) * np.sqrt(self.variance * variances)
 
-    def _forecast(self, target: Target, matrix: np.ndarray, with_mean: bool = False) -> Forecast:
-        rows, points = self.anchors.locate(target.places) if target.places else ((), ())
+    def _forecast(
+        self, target: Target, matrix: np.ndarray, with_mean: bool = False
+    ) -> tuple[Forecast, tuple[Note, ...]]:
+        places = target.rows.placed
+        rows, points = self.anchors.locate(places) if places else ((), ())
         if not len(rows):
             raise DataError(
                 "A local model needs to know where each feature is, and none here has a place. "
-                f"{target.layer.xy_advice}"
+                f"{target.rows.layer.xy_advice}"
             )
         order = spatial_order(np.asarray(points))
         rows, points = np.asarray(rows)[order], np.asarray(points)[order]
@@ -93,15 +102,15 @@ class LocalEstimator:
             "The mean coefficients are used for {} with no place.": len(matrix) - len(rows),
             "The kernel was widened for {} with too few fitted neighbours.": found.widened,
         }
-        for message, features in remarks.items():
-            if features:
-                target.reader.notes.append(Note(message.format(count(features, "feature"))))
+        notes = tuple(
+            Note(text.format(count(size, "feature"))) for text, size in remarks.items() if size
+        )
         values = matrix @ self.typical
         variances = np.sum((matrix @ self.typical_root.T) ** 2, axis=1)
         # The errors of features with no place may all go the same way.
         total = len(rows) * found.variance_of_mean**0.5 + np.delete(variances**0.5, rows).sum()
         values[rows], variances[rows] = found.values, found.variances
-        return Forecast(values, variances, (total / len(matrix)) ** 2, found.widened)
+        return Forecast(values, variances, (total / len(matrix)) ** 2, found.widened), notes
 
     def estimates(self) -> np.ndarray:
         return np.r_[self.typical, 0, 0]

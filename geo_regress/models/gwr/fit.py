@@ -1,36 +1,33 @@
-"""Geographically weighted regression and its multiscale form, from a Problem to a Result."""
+"""Geographically weighted regression and its multiscale form: their figures, checks and words."""
 
 import math
-from collections.abc import Callable
-from dataclasses import asdict, replace
-from functools import partial
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
+from typing import ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from geo_regress.checks import gwr as local
-from geo_regress.checks import residuals
+from geo_regress.checks import gwr, independence, residuals
+from geo_regress.checks.common import not_applicable
 from geo_regress.errors import DataError
 from geo_regress.figures import SIGNIFICANCE
 from geo_regress.formula.design import INTERCEPT
 from geo_regress.models.gwr.estimator import LocalEstimator
 from geo_regress.models.gwr.particulars import local_fields, local_notes, local_tables
 from geo_regress.models.gwr.setup import Setup
-from geo_regress.models.ols.fit import design_notes, least_squares, time_check
-from geo_regress.models.protocols import Fitted
-from geo_regress.models.shared.coefficients import coefficient_table
+from geo_regress.models.protocols import Method, Particulars, Residuals
+from geo_regress.models.shared.baseline import design_notes, least_squares
+from geo_regress.models.shared.coefficients import coefficient_table, equation_of
 from geo_regress.models.shared.explanation import explain, linear_parts
 from geo_regress.models.shared.linear_estimator import LinearEstimator
-from geo_regress.models.shared.residual_fields import (
-    cluster_fields,
-    cluster_table,
-    leverage_fields,
-    residual_fields,
-)
-from geo_regress.notes import listing, progress
+from geo_regress.models.shared.residual_fields import leverage_fields
+from geo_regress.notes import listing
 from geo_regress.options.models import LocalOptions
 from geo_regress.problem.problem import Problem
-from geo_regress.result import Check, Explanation
+from geo_regress.result import Check, Explanation, Headline, TableStyle
+from geo_regress.stats.dependence.quadratic import RatioTest
 from geo_regress.stats.gwr.fit import LocalFit
 from geo_regress.stats.gwr.model import LocalModel
 from geo_regress.stats.gwr.selection import Selection
@@ -38,136 +35,183 @@ from geo_regress.stats.linear import diagnostics, goodness
 from geo_regress.stats.linear.least_squares import LeastSquares
 from geo_regress.stats.tails import critical_t
 
+_CHECKS = (
+    *("against_ols", "variation", "collinearity", "moran"),
+    *("durbin_watson", "koenker", "jarque_bera", "influence"),
+)
+_AGAINST_OLS = TableStyle("Against OLS", "One equation for everywhere, and the local fits.")
+_MEANS = "The mean of each term’s local coefficients, in its own units."
+_REMEDIES = gwr.LocalRemedies()
 
-def _fit(is_multiscale: bool, problem: Problem, options: LocalOptions) -> Fitted:
-    baseline = least_squares(problem)[0]
-    setup = Setup.of(problem, options, is_multiscale)
-    if not baseline.rss:
-        raise DataError("One equation fits every feature exactly, so nothing can vary. Use ols.")
-    with setup.explaining_failure():
-        fit = LocalFit.of(setup.selection(), setup.response, options.seed)
-    if fit.inference.residual_df < 1 or fit.df < 1 or fit.rss < 1e-20 * baseline.rss:
-        raise DataError(
-            "The local fits pass through every feature, and leave nothing to judge them by. "
-            "Give a wider --bandwidth."
+
+@dataclass(frozen=True, eq=False)
+class LocalEstimate:
+    retests_moran: ClassVar[bool] = True
+
+    setup: Setup
+    selection: Selection
+    baseline: LeastSquares
+
+    @classmethod
+    def of(cls, problem: Problem, is_multiscale: bool) -> Self:
+        baseline = least_squares(problem)[0]
+        setup = Setup.of(problem, cast(LocalOptions, problem.options), is_multiscale)
+        if not baseline.rss:
+            raise DataError(
+                "One equation fits every feature exactly, so nothing can vary. Use ols."
+            )
+        with setup.explaining_failure():
+            estimate = cls(setup, setup.selection(), baseline)
+        fit = estimate.fit
+        if fit.inference.residual_df < 1 or fit.df < 1 or fit.rss < 1e-20 * baseline.rss:
+            raise DataError(
+                "The local fits pass through every feature, and leave nothing to judge them by. "
+                "Give a wider --bandwidth."
+            )
+        return estimate
+
+    def refit(self, problem: Problem) -> "LocalEstimate":
+        """At the same bandwidths, with numbers of neighbours scaled to the features that remain."""
+        baseline, original, model = least_squares(problem)[0], self.setup, self.selection.model
+        setup = Setup.of(problem, original.options, original.is_multiscale, original.names)
+        widths = np.array(model.bandwidths)
+        if original.is_multiscale:
+            widths = widths[np.isin(original.names, setup.names)]
+        if model.kernel.is_adaptive:
+            widths = np.ceil(widths * len(setup.cloud) / len(model.cloud))
+        model = LocalModel(setup.cloud, setup.basis, model.kernel, widths.tolist())
+        return LocalEstimate(setup, Selection(model), baseline)
+
+    @property
+    def problem(self) -> Problem:
+        return self.setup.problem
+
+    @cached_property
+    def fit(self) -> LocalFit:
+        with self.setup.explaining_failure():
+            return LocalFit.of(self.selection, self.setup.response, self.setup.options.seed)
+
+    def coefficients(self) -> pd.DataFrame:
+        average = self._average()
+        errors = np.linalg.norm(average.covariance_root, axis=1)
+        return coefficient_table(
+            self.problem.design.names, average.coefficients, errors, average.df
         )
-    return _completed(setup, fit, baseline)
 
+    def p_values(self, errors: str) -> None:
+        return None
 
-fit_gwr, fit_mgwr = partial(_fit, False), partial(_fit, True)
+    def estimator(self, with_bounds: bool = True) -> LocalEstimator:
+        setup, model = self.setup, self.selection.model
+        if with_bounds:
+            return LocalEstimator.of(setup, self.fit)
+        with setup.explaining_failure():
+            solution = model.equations().solve(setup.response[:, None], "Refitting", 1e-5)
+        return LocalEstimator.without_bounds(setup, model, solution)
 
+    def residuals(self) -> Residuals:
+        return self._residuals
 
-def _completed(setup: Setup, fit: LocalFit, baseline: LeastSquares) -> Fitted:
-    progress.info("Checking assumptions")
-    problem, design, model = setup.problem, setup.problem.design, fit.selection.model
-    errors, leverage = map(setup.in_layer_order, (fit.residuals, fit.inference.leverage))
-    slack = np.where(leverage < 1 - 1e-8, 1 - leverage, np.nan)
-    standardised = errors / np.sqrt(fit.variance * slack)
-    # Fotheringham, Brunsdon and Charlton (2002).
-    cooks = standardised**2 * leverage / (fit.parameters * slack)
-    features = {
-        **residual_fields(problem, errors, standardised),
-        **local_fields(setup, fit),
-        **leverage_fields(leverage, cooks),
-        **cluster_fields(problem, errors),
-    }
-    comparison = _comparison(fit, baseline, errors / slack)
-    statistics = {"n": baseline.n, **comparison.iloc[1], "df_residual": fit.df}
-    if not setup.is_multiscale:
-        statistics["bandwidth"] = model.bandwidths[0]
-    ratios, p_values = fit.variation()
-    varies = dict(zip(setup.names, p_values, strict=True))
-    varies.pop(INTERCEPT, None)
-    as_linear = replace(baseline, residuals=errors)
-    influence = diagnostics.Influence(standardised, standardised, cooks)
-    outliers = residuals.outliers(design, as_linear, influence, problem.feature_name)
-    details = {key: value for key, value in outliers.details.items() if "leverage" not in key}
-    checks = {
-        "against_ols": local.against_ols(*comparison["aicc"].iloc[::-1]),
-        "variation": local.variation(varies, not setup.is_multiscale),
-        **_checks(setup, fit, as_linear),
-        "influence": replace(outliers, details=details),
-    }
+    def moran(self, weights: sparse.csr_array) -> RatioTest | None:
+        order = self.setup.order
+        return self.fit.inference.moran(self.fit.residuals, weights[order][:, order])
 
-    def explanation() -> Explanation:
-        estimated = design.observed - errors
-        margin = critical_t(0.95, fit.df) * np.sqrt(fit.variance * (1 + leverage.clip(0)))
-        found = explain(
+    def particulars(self) -> Particulars:
+        setup, fit, design, found = self.setup, self.fit, self.problem.design, self._residuals
+        assert found.left_out is not None
+        comparison = _comparison(fit, self.baseline, found.left_out)
+        statistics = {"n": self.baseline.n, **comparison.iloc[1], "df_residual": fit.df}
+        if not setup.is_multiscale:
+            statistics["bandwidth"] = self.selection.model.bandwidths[0]
+        ratios, p_values = fit.variation()
+        varies = dict(zip(setup.names, p_values, strict=True))
+        varies.pop(INTERCEPT, None)
+        slopes, local = setup.names[setup.basis.is_centred :], fit.diagnostics
+        checks = {
+            "against_ols": gwr.against_ols(*comparison["aicc"].iloc[::-1]),
+            "variation": gwr.variation(varies, not setup.is_multiscale),
+            "collinearity": gwr.local_overlap(slopes, local.vif, local.condition_number),
+            "moran": self._moran_check(),
+            "influence": residuals.outliers(
+                design,
+                found.tested,
+                found.influence,
+                self.problem.feature_label,
+                has_leverage=False,
+            ),
+        }
+        shown = comparison[["parameters", "r2", "adj_r2", "predicted_r2", "aicc"]]
+        return Particulars(
+            model="mgwr" if setup.is_multiscale else "gwr",
+            title="Multiscale GWR" if setup.is_multiscale else "Geographically weighted regression",
+            equation=replace(equation_of(design.formula, statistics, fit.df), caption=_MEANS),
+            statistics=statistics,
+            headline=(Headline("bandwidth", "Bandwidth", "The reach of each local fit"),),
+            check_order=_CHECKS,
+            checks=checks,
+            remedies=_REMEDIES,
+            features=local_fields(setup, fit)
+            | leverage_fields(self._leverage, found.influence.cooks_distance),
+            tables=local_tables(setup, fit, ratios, p_values)
+            | {"against_ols": (_AGAINST_OLS, shown)},
+            notes=(*design_notes(design), *local_notes(setup, fit)),
+            conclusion=_conclusion(design.response, varies, checks, comparison),
+        )
+
+    def explanation(self) -> Explanation:
+        problem, setup, fit, found = self.problem, self.setup, self.fit, self._residuals
+        estimated = problem.design.observed - found.raw
+        margin = critical_t(0.95, fit.df) * np.sqrt(fit.variance * (1 + self._leverage.clip(0)))
+        varying = [t.label for t in problem.design.terms if t.columns.start in setup.basis.local]
+        return explain(
             problem,
             contributions=linear_parts(problem, setup.in_layer_order(fit.coefficients)),
-            standardised=standardised,
-            estimate_effect=_average(fit).contrast,
+            standardised=found.influence.standardised,
+            estimate_effect=self._average().contrast,
             importance={},
             bounds=(estimated - margin, estimated + margin),
+            endings=dict.fromkeys(varying, ", averaged over places"),
         )
-        return replace(found, effects=_as_averages(found.effects, setup))
 
-    result = problem.result(
-        "mgwr" if setup.is_multiscale else "gwr",
-        "Multiscale GWR" if setup.is_multiscale else "Geographically weighted regression",
-        coefficients=_table(setup, fit),
-        statistics=statistics,
-        checks=checks,
-        features=features,
-        tables={
-            **local_tables(setup, fit, ratios, p_values),
-            "against_ols": comparison[["parameters", "r2", "adj_r2", "predicted_r2", "aicc"]],
-            **cluster_table(features),
-        },
-        notes=[*design_notes(design), *local_notes(setup, fit)],
-        explanation=explanation,
-    )
-    return Fitted(
-        replace(result, conclusion=_conclusion(design.response, varies, checks, comparison)),
-        LocalEstimator.of(setup, fit),
-        refit=partial(_refit, setup, model),
-        leave_one_out=lambda: errors / slack,
-        moran_by=lambda other: fit.inference.moran(
-            fit.residuals, other[setup.order][:, setup.order]
-        ),
-    )
+    @property
+    def _leverage(self) -> np.ndarray:
+        return self.setup.in_layer_order(self.fit.inference.leverage)
 
+    @cached_property
+    def _residuals(self) -> Residuals:
+        fit, leverage = self.fit, self._leverage
+        errors = self.setup.in_layer_order(fit.residuals)
+        slack = np.where(leverage < 1 - 1e-8, 1 - leverage, np.nan)
+        standardised = errors / np.sqrt(fit.variance * slack)
+        # Fotheringham, Brunsdon and Charlton (2002).
+        cooks = standardised**2 * leverage / (fit.parameters * slack)
+        as_linear = replace(self.baseline, residuals=errors)
+        return Residuals(
+            errors,
+            as_linear,
+            diagnostics.Influence(standardised, standardised, cooks),
+            spread=diagnostics.heteroskedasticity(as_linear, self.problem.design.matrix, False),
+            left_out=errors / slack,
+        )
 
-def _average(fit: LocalFit) -> LinearEstimator:
-    """The equation of the mean coefficients."""
-    root = fit.variance**0.5 * fit.inference.mean_root
-    return LinearEstimator(fit.coefficients.mean(axis=0), root, fit.df, fit.variance)
+    def _average(self) -> LinearEstimator:
+        """The equation of the mean coefficients."""
+        fit = self.fit
+        root = fit.variance**0.5 * fit.inference.mean_root
+        return LinearEstimator(fit.coefficients.mean(axis=0), root, fit.df, fit.variance)
 
-
-def _table(setup: Setup, fit: LocalFit) -> pd.DataFrame:
-    average = _average(fit)
-    errors = np.linalg.norm(average.covariance_root, axis=1)
-    table = coefficient_table(setup.problem.design.names, average.coefficients, errors, fit.df)
-    table.attrs = {"caption": "The mean of each term’s local coefficients, in its own units."}
-    return table
+    def _moran_check(self) -> Check:
+        neighbours = self.problem.neighbours
+        assert neighbours is not None
+        if (test := self.moran(neighbours.matrix)) is None:
+            return not_applicable(independence.SPACE, "This model leaves nothing to test.")
+        check = independence.moran_check(test, neighbours.description, _REMEDIES)
+        shown = ("expectation", "variance", "neighbours")
+        return replace(check, details={key: check.details[key] for key in shown})
 
 
-def _as_averages(effects: pd.DataFrame, setup: Setup) -> pd.DataFrame:
-    varying = [t.label for t in setup.problem.design.terms if t.columns.start in setup.basis.local]
-    averaged = [f"{sentence[:-1]}, averaged over places." for sentence in effects["sentence"]]
-    return effects.assign(
-        sentence=effects["sentence"].mask(effects["term"].isin(varying), averaged)
-    )
-
-
-def _refit(
-    original: Setup, model: LocalModel, problem: Problem
-) -> tuple[LocalEstimator, Callable[[], pd.DataFrame]]:
-    """At the same bandwidths, with numbers of neighbours scaled to the features that remain."""
-    least_squares(problem)  # Refuses a design that has become redundant.
-    setup = Setup.of(problem, original.options, original.is_multiscale, original.names)
-    widths = np.array(model.bandwidths)
-    if original.is_multiscale:
-        widths = widths[np.isin(original.names, setup.names)]
-    if model.kernel.is_adaptive:
-        widths = np.ceil(widths * len(setup.cloud) / len(model.cloud))
-    model = LocalModel(setup.cloud, setup.basis, model.kernel, widths.tolist())
-    with setup.explaining_failure():
-        solution = model.equations().solve(setup.response[:, None], "Refitting", 1e-5)
-    return (
-        LocalEstimator.without_bounds(setup, model, solution),
-        lambda: _table(setup, LocalFit.of(Selection(model), setup.response, setup.options.seed)),
-    )
+GWR = Method(partial(LocalEstimate.of, is_multiscale=False))
+MGWR = Method(partial(LocalEstimate.of, is_multiscale=True))
 
 
 def _comparison(fit: LocalFit, baseline: LeastSquares, left_out: np.ndarray) -> pd.DataFrame:
@@ -193,21 +237,6 @@ def _comparison(fit: LocalFit, baseline: LeastSquares, left_out: np.ndarray) -> 
         figures(fit.rss, fit.parameters, n * float(np.nanmean(left_out**2)), fit.df - 1),
     ]
     return pd.DataFrame(rows, pd.Index(["OLS", "local"], name="model"))
-
-
-def _checks(setup: Setup, fit: LocalFit, as_linear: LeastSquares) -> dict[str, Check]:
-    problem, order, found = setup.problem, setup.order, fit.diagnostics
-    assert problem.neighbours is not None
-    moran = fit.inference.moran(fit.residuals, problem.neighbours.matrix[order][:, order])
-    spread = diagnostics.heteroskedasticity(as_linear, problem.design.matrix, False)
-    slopes = setup.names[setup.basis.is_centred :]
-    return {
-        "collinearity": local.local_overlap(slopes, found.vif, found.condition_number),
-        "moran": local.left_in_space(moran, problem.neighbours.description),
-        "durbin_watson": time_check(problem, as_linear, "classic", False),
-        "koenker": local.with_no_remedy(residuals.equal_variance(spread, False)["koenker"]),
-        "jarque_bera": residuals.normality(problem.design, as_linear),
-    }
 
 
 def _conclusion(

@@ -11,12 +11,15 @@ import pandas as pd
 from geo_regress.figures import SIGNIFICANCE, rounded
 from geo_regress.formula.design import INTERCEPT
 from geo_regress.models.gwr.setup import Setup
-from geo_regress.models.shared.residual_fields import Features
 from geo_regress.notes import Note, listing
-from geo_regress.result import Field, titled
+from geo_regress.result import Features, Field, Tables, TableStyle
 from geo_regress.stats.gwr.fit import LocalFit
 
 _STEM = 7  # With "se_", the ten characters of a shapefile's field.
+_BANDWIDTHS = TableStyle(
+    "Bandwidths", "What each term spends, and the t that it takes to be clear."
+)
+_KEY = TableStyle("Key to the fields", "The new fields that hold each term’s local figures.")
 
 
 def stems(names: Sequence[str]) -> list[str]:
@@ -65,9 +68,7 @@ def local_fields(setup: Setup, fit: LocalFit) -> Features:
     return {field.short_name: (field, values) for field, values in fields}
 
 
-def local_tables(
-    setup: Setup, fit: LocalFit, ratios: np.ndarray, p_values: np.ndarray
-) -> dict[str, pd.DataFrame]:
+def local_tables(setup: Setup, fit: LocalFit, ratios: np.ndarray, p_values: np.ndarray) -> Tables:
     terms, model = pd.Index(setup.names, name="term"), fit.selection.model
     low, middle, high = np.quantile(fit.local, [0, 0.5, 1], axis=0)
     summary = {"lowest": low, "median": middle, "highest": high}
@@ -91,16 +92,17 @@ def local_tables(
     key = {what: [f"{prefix}_{s}" for s in stems(setup.names)] for what, prefix in prefixes.items()}
     caption = "Clear: significant, allowing for many tests. A small p says that it varies."
     return {
-        "local_coefficients": titled(
-            pd.DataFrame(summary, terms), "Local coefficients", caption, lead=True
+        "local_coefficients": (
+            TableStyle("Local coefficients", caption, "lead"),
+            pd.DataFrame(summary, terms),
         ),
-        "bandwidths": pd.DataFrame(detail, terms),
-        "local_fields": pd.DataFrame(key, terms),
+        "bandwidths": (_BANDWIDTHS, pd.DataFrame(detail, terms)),
+        "local_fields": (_KEY, pd.DataFrame(key, terms)),
         **_curves(setup, fit),
     }
 
 
-def _curves(setup: Setup, fit: LocalFit) -> dict[str, pd.DataFrame]:
+def _curves(setup: Setup, fit: LocalFit) -> Tables:
     tables, criterion, n = {}, setup.options.criterion, len(setup.cloud)
     is_adaptive = setup.kernel.is_adaptive
     unit = "neighbours" if is_adaptive else "the layer's units"
@@ -119,9 +121,10 @@ def _curves(setup: Setup, fit: LocalFit) -> dict[str, pd.DataFrame]:
             key, title = f"{key}_{stem}", f"{title}: {name}"
         measure = "Mean squared leave-one-out error" if criterion == "cv" else "AICc"
         caption = f"{measure} by bandwidth, in {unit}. Lower is better."
-        caption += " It is for this term's fit to what the others leave." * setup.is_multiscale
+        if setup.is_multiscale:
+            caption += " It is for this term's fit to what the others leave."
         table = pd.DataFrame({criterion: scores}, index)
-        tables[key] = titled(table, title, caption, chart="line")
+        tables[key] = (TableStyle(title, caption, chart="line"), table)
     return tables
 
 
@@ -131,11 +134,13 @@ def local_notes(setup: Setup, fit: LocalFit) -> list[Note]:
     how = f", chosen by {criterion[options.criterion]}" if selection.curves else ""
     if setup.is_multiscale:
         what = "numbers of neighbours" if model.kernel.is_adaptive else "distances"
-        notes = [f"The bandwidths are {what} under a {options.kernel} kernel{how}."]
+        article = "an" if options.kernel[0] in "aeiou" else "a"
+        notes = [f"The bandwidths are {what} under {article} {options.kernel} kernel{how}."]
     else:
-        width = setup.spell(model.bandwidths[0]) + " neighbours" * model.kernel.is_adaptive
+        width = setup.spell(model.bandwidths[0]) + (
+            " neighbours" if model.kernel.is_adaptive else ""
+        )
         notes = [f"The {options.kernel} kernel's bandwidth is {width}{how}."]
-    notes[0] = notes[0].replace("a exp", "an exp")
     meanings = {
         "widest": "there is little variation to find",
         "narrowest": "it may vary faster than these features can show",
@@ -143,7 +148,7 @@ def local_notes(setup: Setup, fit: LocalFit) -> list[Note]:
     for edge, meaning in meanings.items():
         curves = zip(setup.names, selection.curves, strict=False)
         if names := [name for name, curve in curves if curve.edge == edge]:
-            whose = f" for {listing(names, 4)}" * setup.is_multiscale
+            whose = f" for {listing(names, 4)}" if setup.is_multiscale else ""
             notes.append(f"The best bandwidth{whose} is about the {edge} possible: {meaning}.")
     if not selection.has_settled:
         notes.append("The search stopped before the bandwidths settled. Others may fit as well.")

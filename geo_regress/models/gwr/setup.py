@@ -172,7 +172,7 @@ def _local_columns(design: Design, options: LocalOptions) -> tuple[list[int], li
         f"{listing(patchy, 4)} {'is' if len(patchy) == 1 else 'are'} held global, as a category or "
         "a rare 0/1 value is missing from many places. --local TERM lets one vary."
     )
-    return local, [Note(message)] * bool(patchy)
+    return local, [Note(message)] if patchy else []
 
 
 def _is_patchy(design: Design, node: Node) -> bool:

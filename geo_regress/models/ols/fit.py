@@ -1,207 +1,212 @@
 """Ordinary and weighted least squares."""
 
 import math
-from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from geo_regress.checks import discrete, independence, residuals, specification
+from geo_regress.checks import discrete, independence, specification
+from geo_regress.checks.remedies import ConleyRemedies, Remedies
+from geo_regress.checks.residuals import NO_RESIDUALS
+from geo_regress.figures import SIGNIFICANCE
 from geo_regress.formula import Design
-from geo_regress.formula.variables import Category
-from geo_regress.models.protocols import Fitted
-from geo_regress.models.shared.coefficients import coefficient_table
+from geo_regress.journal import step
+from geo_regress.models.protocols import Method, Particulars, Residuals
+from geo_regress.models.shared.baseline import design_notes, least_squares
+from geo_regress.models.shared.coefficients import coefficient_table, equation_of
 from geo_regress.models.shared.explanation import explain, fitted_curve, linear_parts
 from geo_regress.models.shared.linear_estimator import LinearEstimator
-from geo_regress.models.shared.residual_fields import (
-    cluster_fields,
-    cluster_table,
-    influence_fields,
-    residual_fields,
-)
+from geo_regress.models.shared.residual_fields import influence_fields
 from geo_regress.models.shared.standard_errors import chosen_covariance
-from geo_regress.notes import Note, progress
-from geo_regress.options import OlsOptions
+from geo_regress.notes import Noted
+from geo_regress.options import split_errors
 from geo_regress.problem.problem import Problem
-from geo_regress.result import Check, Explanation
-from geo_regress.stats.dependence.durbin_watson import durbin_watson
+from geo_regress.result import Check, Explanation, Tables, TableStyle
 from geo_regress.stats.dependence.moran import spatial_dependence
+from geo_regress.stats.dependence.quadratic import RatioTest
 from geo_regress.stats.linear import covariance, diagnostics, goodness
+from geo_regress.stats.linear.covariance import Covariance
 from geo_regress.stats.linear.importance import shares_of_explained
-from geo_regress.stats.linear.least_squares import LeastSquares, RedundantColumns, solve
+from geo_regress.stats.linear.least_squares import LeastSquares
 from geo_regress.stats.tails import f_test
 
+_ANOVA = TableStyle(
+    "Analysis of variance", "How the variation splits between the model and the rest."
+)
+_TERMS = TableStyle(
+    "Each term as a whole", "What each term adds in order, and what it adds if last."
+)
 
-def fit_ols(problem: Problem, options: OlsOptions) -> Fitted:
-    progress.info("Fitting")
-    design = problem.design
-    fit, weights = least_squares(problem)
-    root_weights = None if weights is None else np.sqrt(weights)
-    notes = design_notes(design)
-    kind = options.error_kind[0]
-    chosen = chosen_covariance(problem, fit, options.errors, notes)
-    robust = covariance.heteroskedastic(fit, 3) if kind == "classic" else chosen
 
-    progress.info("Checking assumptions")
-    quality = goodness.goodness(fit, root_weights)
-    overlap = diagnostics.collinearity(fit, [term.columns for term in design.terms])
-    influence = diagnostics.influence(fit)
-    spread = (
-        diagnostics.heteroskedasticity(fit, design.matrix, weights is not None) if fit.rss else None
-    )
-    variance_checks = residuals.equal_variance(spread, errors_are_robust=kind != "classic")
+@dataclass(frozen=True, eq=False)
+class OlsEstimate:
+    retests_moran: ClassVar[bool] = True
 
-    standardised = fit.coefficients * goodness.spread(design.matrix, weights)
-    standardised /= goodness.spread(design.observed - design.offset, weights)
-    standardised[: fit.has_intercept] = np.nan
-    coefficients = _table(design, chosen, standardised=standardised, vif=overlap.vif)
-    trusted = chosen
-    if variance_checks["koenker"].status == "fail":
-        trusted = robust
-        coefficients = coefficients.join(
-            _table(design, robust)[["std_error", "p_value"]].add_prefix("robust_")
+    problem: Problem
+    fit: LeastSquares
+    weights: np.ndarray | None
+    spatial_model: str | None = "spatial"
+    """The model to suggest if the residuals cluster."""
+    lead_tables: Tables | None = None
+    """For a caller that chose this model, to say why."""
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        step("Fitting")
+        return cls(problem, *least_squares(problem))
+
+    def refit(self, problem: Problem) -> "OlsEstimate":
+        return OlsEstimate(problem, *least_squares(problem))
+
+    def coefficients(self) -> pd.DataFrame:
+        return self._table(self._chosen.value)
+
+    def p_values(self, errors: str) -> np.ndarray:
+        other = chosen_covariance(self.problem, self.fit, errors).value
+        return self._table(other)["p_value"].to_numpy()
+
+    def estimator(self, with_bounds: bool = True) -> LinearEstimator:
+        errors = self._chosen.value if with_bounds else covariance.classic(self.fit)
+        return LinearEstimator.of(errors, self.weights)
+
+    def residuals(self) -> Residuals:
+        return self._residuals
+
+    def moran(self, weights: sparse.csr_array) -> RatioTest | None:
+        observed = self.problem.design.observed
+        return spatial_dependence(self.fit, weights, observed).moran if self.fit.rss else None
+
+    def particulars(self) -> Particulars:
+        design, fit, found = self.problem.design, self.fit, self._residuals
+        notes, quality = (*design_notes(design), *self._chosen.notes), self._quality
+        overlap = diagnostics.collinearity(fit, [term.columns for term in design.terms])
+        statistics = _statistics(fit, quality, self._robust)
+        statistics |= {
+            "condition_number": overlap.condition_number,
+            "residual_sum": float(found.raw.sum()),
+        }
+        tests = {term.label: self._trusted.wald(term.columns) for term in design.terms}
+        of_response = discrete.suits_a_line(design, design.observed - found.raw)
+        in_space = self._in_space()
+        return Particulars(
+            model="ols",
+            title="Ordinary least squares" if self.weights is None else "Weighted least squares",
+            equation=equation_of(design.formula, statistics, fit.df),
+            coefficient_columns=self._columns(overlap),
+            statistics=statistics,
+            check_order=(
+                *(*of_response, "reset", "collinearity", *in_space, "durbin_watson", "koenker"),
+                *("breusch_pagan", "jarque_bera", "influence", "sample_size", "overfit", "effects"),
+            ),
+            checks={
+                **of_response,
+                **in_space,
+                "collinearity": specification.collinearity(design, overlap),
+                "overfit": specification.overfit(quality.r2, quality.predicted_r2, not fit.rss),
+                "effects": specification.clear_effects(
+                    design, {label: test.p_value for label, test in tests.items() if test}
+                ),
+            },
+            remedies=self._remedies,
+            features=influence_fields(fit, found.influence),
+            tables={
+                **(self.lead_tables or {}),
+                "anova": (_ANOVA, _anova(fit, quality, statistics)),
+                "terms": (_TERMS, _terms(design, fit, overlap)),
+            },
+            notes=notes,
         )
-    term_tests = {term.label: trusted.wald(term.columns) for term in design.terms}
 
-    raw_residuals = fit.residuals if root_weights is None else fit.residuals / root_weights
-    checks = {
-        **discrete.suits_a_line(design, design.observed - raw_residuals),
-        "reset": specification.linearity(design, fit, root_weights),
-        "collinearity": specification.collinearity(design, overlap),
-        **_independence(problem, fit, root_weights, kind),
-        **variance_checks,
-        "jarque_bera": residuals.normality(design, fit),
-        "influence": residuals.outliers(design, fit, influence, problem.feature_name),
-        "sample_size": specification.enough_rows(fit.n, fit.k - fit.has_intercept),
-        "overfit": specification.overfit(quality.r2, quality.predicted_r2, not fit.rss),
-        "effects": specification.clear_effects(
-            design, {label: test.p_value for label, test in term_tests.items() if test}
-        ),
-    }
-    features = {
-        **residual_fields(problem, raw_residuals, influence.standardised),
-        **influence_fields(fit, influence),
-        **cluster_fields(problem, fit.residuals),
-    }
-    statistics = _statistics(fit, quality, robust)
-    statistics |= {
-        "condition_number": overlap.condition_number,
-        "residual_sum": float(raw_residuals.sum()),
-    }
-    estimator = LinearEstimator.of(chosen, weights)
-
-    def explanation() -> Explanation:
-        shares = shares_of_explained(fit, [term.columns for term in design.terms], options.seed)
+    def explanation(self) -> Explanation:
+        problem, design, fit, weights = self.problem, self.problem.design, self.fit, self.weights
+        estimator, columns = self.estimator(), [term.columns for term in design.terms]
+        shares = shares_of_explained(fit, columns, problem.options.seed) / self._quality.ss_total
         bounds = estimator.bounds(
             design, variance=None if weights is None else fit.variance / weights
         )
         return explain(
             problem,
             contributions=linear_parts(problem, fit.coefficients),
-            standardised=influence.standardised,
-            estimate_effect=LinearEstimator.of(trusted, weights).contrast,
-            importance=dict(
-                zip((t.label for t in design.terms), shares / quality.ss_total, strict=True)
-            ),
+            standardised=self._residuals.influence.standardised,
+            estimate_effect=LinearEstimator.of(self._trusted, weights).contrast,
+            importance=dict(zip((term.label for term in design.terms), shares, strict=True)),
             bounds=(bounds["pred_low"], bounds["pred_high"]),
             curve=fitted_curve(problem, estimator.bounds),
         )
 
-    def p_values_by(errors: str) -> np.ndarray:
-        return _table(design, chosen_covariance(problem, fit, errors, []))["p_value"].to_numpy()
+    @cached_property
+    def _residuals(self) -> Residuals:
+        fit, matrix = self.fit, self.problem.design.matrix
+        roots = None if self.weights is None else np.sqrt(self.weights)
+        raw = fit.residuals if roots is None else fit.residuals / roots
+        influence = diagnostics.influence(fit)
+        spread = diagnostics.heteroskedasticity(fit, matrix, roots is not None) if fit.rss else None
+        return Residuals(raw, fit, influence, roots, spread, left_out=raw / fit.slack)
 
-    result = problem.result(
-        "ols",
-        "Ordinary least squares" if weights is None else "Weighted least squares",
-        coefficients=coefficients,
-        statistics=statistics,
-        checks=checks,
-        features=features,
-        tables={
-            "anova": _anova(fit, quality, statistics),
-            "terms": _terms(design, fit, overlap),
-            **cluster_table(features),
-        },
-        notes=notes,
-        explanation=explanation,
-    )
-    return Fitted(
-        result,
-        estimator,
-        refit=_refit,
-        leave_one_out=lambda: raw_residuals / fit.slack,
-        p_values_by=p_values_by,
-        moran_by=lambda other: (
-            spatial_dependence(fit, other, design.observed).moran if fit.rss else None
-        ),
-    )
+    @cached_property
+    def _quality(self) -> goodness.Goodness:
+        return goodness.goodness(self.fit, self._residuals.root_weights)
 
+    @property
+    def _kind(self) -> str:
+        return split_errors(self.problem.options.standard_errors)[0]
 
-def least_squares(problem: Problem) -> tuple[LeastSquares, np.ndarray | None]:
-    """The fit of a problem's design, and the weights that it used."""
-    design, field = problem.design, problem.options.weight_field
-    weights = problem.values(field, "number").to_numpy() if field else None
-    response, root_weights = (
-        design.observed - design.offset,
-        None if weights is None else np.sqrt(weights),
-    )
-    try:
-        return solve(design.matrix, response, design.formula.has_intercept, root_weights), weights
-    except RedundantColumns as redundant:
-        raise design.redundancy_error(redundant.columns) from None
+    @cached_property
+    def _chosen(self) -> Noted[Covariance]:
+        return chosen_covariance(self.problem, self.fit, self.problem.options.standard_errors)
 
+    @cached_property
+    def _robust(self) -> Covariance:
+        is_classic = self._kind == "classic"
+        return covariance.heteroskedastic(self.fit, 3) if is_classic else self._chosen.value
 
-def _refit(problem: Problem) -> tuple[LinearEstimator, Callable[[], pd.DataFrame]]:
-    fit, weights = least_squares(problem)
-    errors = problem.options.standard_errors
-    estimator = LinearEstimator.of(covariance.classic(fit), weights)
-    return estimator, lambda: _table(problem.design, chosen_covariance(problem, fit, errors, []))
+    @property
+    def _trusted(self) -> Covariance:
+        """Classic errors give way to robust ones if the variance is uneven."""
+        spread = self._residuals.spread
+        is_uneven = spread is not None and spread.koenker.p_value < SIGNIFICANCE
+        return self._robust if is_uneven else self._chosen.value
 
+    @property
+    def _remedies(self) -> Remedies:
+        if self.weights is None:
+            return Remedies(self._kind, self.spatial_model)
+        # The spatial models take no weights for their features.
+        return ConleyRemedies(self._kind, places=self.problem.places)
 
-def _table(design: Design, errors: covariance.Covariance, **more: np.ndarray) -> pd.DataFrame:
-    return coefficient_table(
-        design.names, errors.fit.coefficients, errors.standard_errors, errors.df, **more
-    )
+    def _table(self, errors: Covariance) -> pd.DataFrame:
+        names, estimates = self.problem.design.names, self.fit.coefficients
+        return coefficient_table(names, estimates, errors.standard_errors, errors.df)
 
+    def _columns(self, overlap: diagnostics.Collinearity) -> dict[str, np.ndarray]:
+        design = self.problem.design
+        standardised = self.fit.coefficients * goodness.spread(design.matrix, self.weights)
+        standardised /= goodness.spread(design.observed - design.offset, self.weights)
+        standardised[: self.fit.has_intercept] = np.nan
+        columns = {"standardised": standardised, "vif": overlap.vif}
+        if self._trusted is not self._chosen.value:
+            robust = self._table(self._trusted)
+            columns |= {f"robust_{key}": robust[key].to_numpy() for key in ("std_error", "p_value")}
+        return columns
 
-def design_notes(design: Design, has_r2: bool = True) -> list[Note]:
-    notes = [
-        Note(f"{variable.name} is a category, compared with {variable.coding.levels[0]}.")
-        for variable in design.variables.values()
-        if isinstance(variable, Category)
-        and not variable.coding.is_boolean
-        and f"{variable.name}[{variable.coding.levels[0]}]" not in design.names
-    ]
-    if has_r2 and not design.formula.has_intercept:
-        notes.append(Note("With no intercept, R² is measured from zero, and looks higher."))
-    return notes
-
-
-def _independence(
-    problem: Problem, fit: LeastSquares, root_weights: np.ndarray | None, kind: str
-) -> dict[str, Check]:
-    if not fit.rss:
-        untested = Check(independence.TIME, "not_applicable", residuals.NO_RESIDUALS)
-        return independence.untested_in_space(residuals.NO_RESIDUALS) | {"durbin_watson": untested}
-    if (neighbours := problem.neighbours) is None:
-        checks = independence.untested_in_space(independence.NO_GEOMETRY)
-    else:
+    def _in_space(self) -> dict[str, Check]:
+        problem, roots = self.problem, self._residuals.root_weights
+        if not self.fit.rss:
+            return independence.untested_in_space(NO_RESIDUALS)
+        if (neighbours := problem.neighbours) is None:
+            return independence.untested_in_space(independence.NO_GEOMETRY)
         order = problem.places.local_order() if problem.places else None
-        observed = problem.design.observed
-        tests = spatial_dependence(fit, neighbours.matrix, observed, root_weights, order)
-        checks = independence.in_space(tests, neighbours.description, kind == "conley")
-        if root_weights is not None:  # The spatial models take no weights for their features.
-            checks["moran"] = independence.with_conley_as_remedy(checks["moran"], problem.places)
-    return checks | {"durbin_watson": time_check(problem, fit, kind)}
+        tests = spatial_dependence(
+            self.fit, neighbours.matrix, problem.design.observed, roots, order
+        )
+        return independence.in_space(tests, neighbours.description, self._remedies)
 
 
-def time_check(problem: Problem, fit: LeastSquares, kind: str, can_cluster: bool = True) -> Check:
-    """Durbin-Watson, for a model with this `kind` of standard error."""
-    line = problem.timeline
-    serial = durbin_watson(fit, line.time, line.entity)
-    entity = line.entity_field if can_cluster else None
-    return independence.in_time(serial, line.field, entity, kind == "cluster" and bool(entity))
+OLS = Method(OlsEstimate.of)
 
 
 def _statistics(

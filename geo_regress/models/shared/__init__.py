@@ -1,1 +1,1 @@
-"""Parts that every family of models uses."""
+"""Parts that model folders build on: least squares, coefficients, errors, effects and fields."""

@@ -1,8 +1,8 @@
 """Each effect of a model in words and real units."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -42,24 +42,32 @@ class Outcome:
         """The size of a change on the model's scale."""
         if self.log_base is None:
             return rounded(abs(change))
-        factor = math.exp(min(change * math.log(self.log_base), 200))
+        factor = self._factor(change)
         return (
-            f"{rounded(factor)} times" if factor >= 3 else f"{rounded(abs(factor - 1) * 100, 2)}%"
+            f"{rounded(factor)} times"
+            if self._is_multiple(change)
+            else f"{rounded(abs(factor - 1) * 100, 2)}%"
         )
 
     def change(self, change: float) -> str:
         amount = self.amount(change)
-        if amount.endswith("times"):
+        if self._is_multiple(change):
             return f"{amount} as high"
         return f"{amount} {'lower' if change < 0 else 'higher'}"
 
     def interval(self, low: float, high: float) -> str:
         near, far = sorted((low, high), key=abs)
-        if low * high > 0 and self.amount(near).endswith("times") == self.amount(far).endswith(
-            "times"
-        ):
-            return f"{self.amount(near).removesuffix(' times')} to {self.change(far)}"
+        if low * high > 0 and self._is_multiple(near) == self._is_multiple(far):
+            start = rounded(self._factor(near)) if self._is_multiple(near) else self.amount(near)
+            return f"{start} to {self.change(far)}"
         return f"{self.change(low)} to {self.change(high)}"
+
+    def _factor(self, change: float) -> float:
+        return math.exp(min(change * math.log(self.log_base or 1), 200))
+
+    def _is_multiple(self, change: float) -> bool:
+        """Whether "3 times" reads better than a percentage."""
+        return self._factor(change) >= 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +90,14 @@ def describe_effects(
     outcome: Outcome,
     estimate: Estimator,
     detail: Callable[[np.ndarray], str] = lambda _weights: "",
+    endings: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
-    """The rows of `Explanation.effects`. `detail` adds to the sentence on an effect."""
-    return in_words(contrasts(design, columns), outcome, estimate, detail)
+    """The rows of `Explanation.effects`. `detail` adds to each sentence, and `endings` by term."""
+    steps = (
+        replace(step, caveat=step.caveat + (endings or {}).get(step.term, ""))
+        for step in contrasts(design, columns)
+    )
+    return in_words(steps, outcome, estimate, detail)
 
 
 def in_words(

@@ -25,6 +25,7 @@ def explain(
     curve: pd.DataFrame | None = None,
     outcome: Outcome | None = None,
     contribution_scale: str | None = None,
+    endings: Mapping[str, str] | None = None,
 ) -> Explanation:
     """`contributions` are the parts that add up to each used feature's estimate."""
     design, spread = problem.design, problem.sample.spread
@@ -42,7 +43,9 @@ def explain(
     }
     time = problem.timeline.values
     return Explanation(
-        effects=describe_effects(design, problem.sample.columns, outcome, estimate_effect),
+        effects=describe_effects(
+            design, problem.sample.columns, outcome, estimate_effect, endings=endings
+        ),
         importance=pd.Series(importance, dtype=float).sort_values(ascending=False),
         predictors=pd.DataFrame(predictors, index),
         variables=pd.DataFrame(_variables(problem, predictors), index),

@@ -7,7 +7,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from geo_regress.formula import Predictors
-from geo_regress.models.protocols import Change, Target, saved_array, with_bounds
+from geo_regress.models.protocols import Change, Columns, Target, saved_array, with_bounds
+from geo_regress.models.shared.scale import PLAIN, ResponseScale
+from geo_regress.notes import Noted
 from geo_regress.stats.linear.covariance import Covariance
 from geo_regress.stats.tails import critical_t
 
@@ -15,6 +17,7 @@ from geo_regress.stats.tails import critical_t
 @dataclass(frozen=True, eq=False)
 class LinearEstimator:
     kind: ClassVar[str] = "linear"
+    scale: ClassVar[ResponseScale] = PLAIN
 
     coefficients: np.ndarray
     covariance_root: np.ndarray
@@ -46,13 +49,15 @@ class LinearEstimator:
         scatter = self.variance if variance is None else variance
         return with_bounds(estimated, uncertainty, scatter, critical_t(level, self.df))
 
-    def predict(self, target: Target, level: float) -> dict[str, np.ndarray]:
-        return self.bounds(target.predictors, level)
+    def predict(self, target: Target, level: float) -> Noted[Columns]:
+        return Noted(self.bounds(target.predictors, level))
 
-    def change(self, before: Target, after: Target, level: float) -> Change:
+    def change(self, before: Target, after: Target, level: float) -> Noted[Change]:
         moved = after.predictors.matrix - before.predictors.matrix
         each = moved @ self.coefficients + (after.predictors.offset - before.predictors.offset)
-        return Change.of_loadings(each, moved @ self.covariance_root, critical_t(level, self.df))
+        return Noted(
+            Change.of_loadings(each, moved @ self.covariance_root, critical_t(level, self.df))
+        )
 
     def estimates(self) -> np.ndarray:
         return np.r_[self.coefficients, 0, 0]

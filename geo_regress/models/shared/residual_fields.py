@@ -3,14 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from geo_regress.notes import progress
+from geo_regress.journal import step
 from geo_regress.problem.problem import Problem
-from geo_regress.result import CLUSTERS, Field
+from geo_regress.result import CLUSTERS, Features, Field, Tables, TableStyle
 from geo_regress.stats.dependence.local_moran import local_moran
 from geo_regress.stats.linear.diagnostics import Influence
 from geo_regress.stats.linear.least_squares import LeastSquares
-
-Features = dict[str, tuple[Field, np.ndarray | pd.Categorical]]
 
 
 def residual_fields(problem: Problem, residuals: np.ndarray, standardised: np.ndarray) -> Features:
@@ -40,13 +38,14 @@ def leverage_fields(leverage: np.ndarray, cooks_distance: np.ndarray) -> Feature
     }
 
 
-def cluster_fields(problem: Problem, residuals: np.ndarray) -> Features:
+def cluster_fields(problem: Problem, residuals: np.ndarray, may_cluster: bool = True) -> Features:
     """Local Moran's I of the residuals, where there are neighbours and residuals."""
     if problem.neighbours is None or not np.ptp(residuals):
         return {}
-    progress.info("Finding clusters of residuals")
+    step("Finding clusters of residuals")
     local = local_moran(residuals, problem.neighbours.matrix, problem.options.seed)
-    cluster = pd.Categorical.from_codes(local.cluster, CLUSTERS)
+    codes = local.cluster if may_cluster else np.zeros_like(local.cluster)
+    cluster = pd.Categorical.from_codes(codes, CLUSTERS)
     return {
         "cluster": (Field("Residual cluster", "cluster", "cluster"), cluster),
         "local_i": (Field("Local Moran's I", "local_i", "none"), local.statistic),
@@ -55,10 +54,12 @@ def cluster_fields(problem: Problem, residuals: np.ndarray) -> Features:
     }
 
 
-def cluster_table(features: Features) -> dict[str, pd.DataFrame]:
+def cluster_table(features: Features) -> Tables:
     if "cluster" not in features:
         return {}
     sizes = pd.Series(features["cluster"][1]).value_counts(sort=False)
-    return {
-        "clusters": pd.DataFrame({"features": sizes.to_numpy()}, pd.Index(CLUSTERS, name="cluster"))
-    }
+    table = pd.DataFrame({"features": sizes.to_numpy()}, pd.Index(CLUSTERS, name="cluster"))
+    style = TableStyle(
+        "Residual clusters", "Features whose neighbours share, or oppose, their gap."
+    )
+    return {"clusters": (style, table)}

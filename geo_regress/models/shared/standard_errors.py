@@ -5,7 +5,7 @@ import numpy as np
 from geo_regress.errors import DataError
 from geo_regress.layers import resolve_field
 from geo_regress.neighbours.schemes import bartlett_kernel
-from geo_regress.notes import Note
+from geo_regress.notes import Note, Noted
 from geo_regress.options import split_errors
 from geo_regress.problem.problem import Problem
 from geo_regress.stats.linear import covariance
@@ -15,24 +15,22 @@ FEW_CLUSTERS = 30
 
 
 def chosen_covariance(
-    problem: Problem, fit: LeastSquares, errors: str, notes: list[Note]
-) -> covariance.Covariance:
+    problem: Problem, fit: LeastSquares, errors: str
+) -> Noted[covariance.Covariance]:
     kind, argument = split_errors(errors)
     if kind == "classic":
-        return covariance.classic(fit)
+        return Noted(covariance.classic(fit))
     if kind == "cluster":
-        return _clustered(problem, fit, argument, notes)
+        return _clustered(problem, fit, argument)
     if kind == "conley":
-        return _conley(problem, fit, argument, notes)
-    notes.append(Note(f"Standard errors are robust to unequal variance ({kind.upper()})."))
-    return covariance.heteroskedastic(fit, int(kind[-1]))
+        return _conley(problem, fit, argument)
+    note = Note(f"Standard errors are robust to unequal variance ({kind.upper()}).")
+    return Noted(covariance.heteroskedastic(fit, int(kind[-1])), (note,))
 
 
-def _clustered(
-    problem: Problem, fit: LeastSquares, field: str, notes: list[Note]
-) -> covariance.Covariance:
+def _clustered(problem: Problem, fit: LeastSquares, field: str) -> Noted[covariance.Covariance]:
     stored = problem.layer.table[resolve_field(problem.source, field)][problem.sample.used]
-    groups = problem.reader.read(stored, "category").cat.remove_unused_categories().cat
+    groups = problem.rows.reader.read(stored, "category").value.cat.remove_unused_categories().cat
     if (groups.codes < 0).any():
         raise DataError(f"Some features have no {field}. Choose another field.")
     size = len(groups.categories)
@@ -44,18 +42,16 @@ def _clustered(
             f"The model fits each group of {field} exactly, so errors clustered by it would be "
             f"zero. Take {field} out of the formula, or use --errors hc3."
         )
-    caution = f" Under {FEW_CLUSTERS} clusters, they tend to be too small." * (size < FEW_CLUSTERS)
-    notes.append(Note(f"Standard errors are clustered by {field} ({size:,} clusters).{caution}"))
-    return chosen
+    message = f"Standard errors are clustered by {field} ({size:,} clusters)."
+    if size < FEW_CLUSTERS:
+        message += f" Under {FEW_CLUSTERS} clusters, they tend to be too small."
+    return Noted(chosen, (Note(message),))
 
 
-def _conley(
-    problem: Problem, fit: LeastSquares, reach: str, notes: list[Note]
-) -> covariance.Covariance:
+def _conley(problem: Problem, fit: LeastSquares, reach: str) -> Noted[covariance.Covariance]:
     if problem.places is None:
         raise DataError("Conley errors need geometry, and the layer has none. Use --errors hc3.")
     chosen = covariance.conley(fit, bartlett_kernel(problem.places, reach))
     if np.isnan(chosen.standard_errors).any():
         raise DataError(f"conley:{reach} gives a negative variance here. Try another distance.")
-    notes.append(Note(f"Standard errors allow for dependence within {reach} (Conley)."))
-    return chosen
+    return Noted(chosen, (Note(f"Standard errors allow for dependence within {reach} (Conley)."),))

@@ -11,14 +11,6 @@ from geo_regress.notes import count
 from geo_regress.result import Explanation, Result
 
 _MOST_SHARES = 12
-# The label and meaning of the statistics that are shown as they stand.
-_PLAIN_FIGURES = {
-    "pseudo_r2": ("Pseudo R²", "Nearer 1 is better"),
-    "auc": ("AUC", "0.5 is chance, 1 is perfect"),
-    "rho": ("Spillover", "Rho: 0 is none"),
-    "lambda": ("Shared error", "Lambda: 0 is none"),
-    "bandwidth": ("Bandwidth", "The reach of each local fit"),
-}
 
 
 @dataclass(frozen=True)
@@ -39,11 +31,11 @@ def key_figures(result: Result, explanation: Explanation | None = None) -> list[
         share = known["predicted_r2"]
         value = percent(share) if share > 0 else "None"
         figures.append(Figure("On unseen features", value, f"Predicted R² {share:,.3f}"))
-    figures += [
-        Figure(label, figure(known[name], 3) if known[name] % 1 else f"{known[name]:,.0f}", meaning)
-        for name, (label, meaning) in _PLAIN_FIGURES.items()
-        if name in known
-    ]
+    for each in result.headline:
+        if (size := known.get(each.key)) is not None:
+            figures.append(
+                Figure(each.label, figure(size, 3) if size % 1 else f"{size:,.0f}", each.meaning)
+            )
     if "residual_se" in known:
         figures.append(_typical_miss(result, explanation))
     used = int(known.get("n", total))

@@ -36,7 +36,7 @@ def result_charts(
     """`content` is the map's, and holds the columns."""
     columns = content["table"]["columns"]
     variables = _variables(explanation, content)
-    fitted = [*_of_residuals(result, explanation, variables)] * ("residual" in result.features)
+    fitted = [*_of_residuals(result, explanation, variables)] if result.kind == "fit" else []
     charts = [*fitted[:1], *_of_own_fields(result), *fitted[1:]]
     numeric = {key: values for key, values in variables.items() if values.dtype.kind == "f"}
     if "observed" in result.features:

@@ -8,22 +8,22 @@ import pandas as pd
 
 from geo_regress.outputs.map import Backdrop, Column, layer_content
 from geo_regress.outputs.map.backdrop import NO_BACKDROP
-from geo_regress.outputs.report import linked_views as linking
+from geo_regress.outputs.report import linked_views
 from geo_regress.outputs.report.provenance import explore_command, versions
 from geo_regress.outputs.report.templating import minus, render
-from geo_regress.outputs.sharing import selected_findings, without_folders
-from geo_regress.outputs.summaries import explore as exploration
-from geo_regress.tasks.explore import Findings
+from geo_regress.outputs.sharing import selected_explore_result, without_folders
+from geo_regress.outputs.summaries import explore
+from geo_regress.tasks.explore import ExploreResult
 
 _BARS = 20
 _MOST_CORRELATED = 14
 
 
-def exploration_page(
-    found: Findings, backdrop: Backdrop = NO_BACKDROP, options: Mapping[str, Any] | None = None
+def explore_page(
+    found: ExploreResult, backdrop: Backdrop = NO_BACKDROP, options: Mapping[str, Any] | None = None
 ) -> str:
     """One HTML page that makes no request. `options` are added to the command that it shows."""
-    found = without_folders(selected_findings(found), options or {})
+    found = without_folders(selected_explore_result(found), options or {})
     shared = _shared(found)
     fields = shared["fields"]
     # The map opens on the first, and a number says more than a category.
@@ -34,32 +34,34 @@ def exploration_page(
     return render(
         "explore.html",
         **shared,
-        strength=exploration.strength,
+        strength=explore.strength,
         clustered=max(clustered, key=lambda field: field["moran_i"], default=None),
-        linked=linking.link(content, _charts(found, fields)),
+        linked=linked_views.link(content, _charts(found, fields)),
         command=explore_command(found),
         versions=versions(),
     )
 
 
-def exploration_notebook(found: Findings) -> str:
-    return render("explore-notebook.html", **_shared(without_folders(selected_findings(found), {})))
+def explore_fragment(found: ExploreResult) -> str:
+    return render(
+        "explore-notebook.html", **_shared(without_folders(selected_explore_result(found), {}))
+    )
 
 
-def _shared(found: Findings) -> dict[str, Any]:
+def _shared(found: ExploreResult) -> dict[str, Any]:
     correlated = _most_correlated(found, _MOST_CORRELATED)
     return {
         "found": found,
-        "scope": exploration.scope(found),
+        "scope": explore.scope(found),
         "fields": [_field(name, row, found) for name, row in found.fields.to_dict("index").items()],
         "pair": next(iter(found.pairs.to_dict("records")), None),
-        "transforms": exploration.transforms(found),
+        "transforms": explore.transforms(found),
         "correlations": found.correlations.loc[correlated, correlated],
         "notes": found.notes,
     }
 
 
-def _field(name: str, row: dict[str, Any], found: Findings) -> dict[str, Any]:
+def _field(name: str, row: dict[str, Any], found: ExploreResult) -> dict[str, Any]:
     """A row of the fields' table, with what the page shows of it."""
     known = found.values[name].dropna()
     is_numeric = row["type"] != "category"
@@ -71,9 +73,9 @@ def _field(name: str, row: dict[str, Any], found: Findings) -> dict[str, Any]:
         counts = known.value_counts().to_numpy()[:_BARS]
     return {key: None if pd.isna(value) else value for key, value in row.items()} | {
         "name": name,
-        "spread": exploration.spread(row) if is_numeric else None,
-        "shape": exploration.shape(row),
-        "pattern": exploration.pattern(row),
+        "spread": explore.spread(row) if is_numeric else None,
+        "shape": explore.shape(row),
+        "pattern": explore.pattern(row),
         "bars": np.ceil(100 * counts / counts.max(initial=1)).astype(int).tolist(),
     }
 
@@ -83,7 +85,7 @@ def _bins(values: np.ndarray) -> np.ndarray:
     return np.minimum(shares * _BARS, _BARS - 1).astype(int)
 
 
-def _column(field: dict[str, Any], found: Findings) -> Column:
+def _column(field: dict[str, Any], found: ExploreResult) -> Column:
     values = found.values[field["name"]]
     if field["type"] == "date":
         values = (values * 86_400).round().astype("Int64").astype("datetime64[s]")
@@ -97,35 +99,35 @@ def _moran_in_words(field: dict[str, Any]) -> str:
     return field["pattern"] and f"Moran’s I {figures}: {field['pattern']}."
 
 
-def _most_correlated(found: Findings, most: int) -> list[str]:
+def _most_correlated(found: ExploreResult, most: int) -> list[str]:
     """In the layer's order, the numeric fields of the strongest pairs."""
     ranked = pd.unique(found.pairs[["first", "second"]].to_numpy().ravel())[:most].tolist()
     return [name for name in found.correlations if name in ranked]
 
 
-def _charts(found: Findings, fields: list[dict[str, Any]]) -> list[linking.Chart]:
-    logged = [field["name"] for field in fields if str(field["transform"]).startswith("log(")]
+def _charts(found: ExploreResult, fields: list[dict[str, Any]]) -> list[linked_views.Chart]:
+    logged = found.logged
 
     def axis(name: str) -> dict[str, Any]:
-        return linking.axis(f"field:{name}", name, "log" if name in logged else None)
+        return linked_views.axis(f"field:{name}", name, "log" if name in logged else None)
 
     charts = [
-        linking.Chart(
+        linked_views.Chart(
             f"field-{position}",
             field["name"],
             f"{_shape_in_words(field)} {_moran_in_words(field)}",
-            [linking.histogram(axis(field["name"]))],
+            [linked_views.histogram(axis(field["name"]))],
             theme=f"field:{field['name']}",
         )
         for position, field in enumerate(fields)
         if field["n"]
     ]
-    names = _most_correlated(found, linking.MOST_IN_MATRIX)
+    names = _most_correlated(found, linked_views.MOST_IN_MATRIX)
     values = found.values[names].apply(lambda v: np.log(v) if v.name in logged else v)
     advice = "A tilted cloud is a relationship; a bent one needs a transform."
     if set(logged) & set(names):
         advice += " Long-tailed fields are drawn, and correlated, on log scales."
-    return [*linking.matrix(list(map(axis, names)), values.corr(), advice), *charts]
+    return [*linked_views.matrix(list(map(axis, names)), values.corr(), advice), *charts]
 
 
 def _shape_in_words(field: dict[str, Any]) -> str:

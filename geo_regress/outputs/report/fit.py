@@ -11,7 +11,7 @@ from geo_regress.checks.verdict import checklist, next_step, verdict
 from geo_regress.outputs.command import PAGE_OPTIONS, Call
 from geo_regress.outputs.report import answer
 from geo_regress.outputs.report.intervals import interval_chart
-from geo_regress.outputs.report.predict import Forecast
+from geo_regress.outputs.report.predict import PredictionView
 from geo_regress.outputs.report.provenance import predict_command, versions
 from geo_regress.outputs.report.rankings import furthest
 from geo_regress.outputs.report.tables import MOST_ROWS, Table, table_of
@@ -19,15 +19,13 @@ from geo_regress.outputs.report.templating import STATUS_WORDS, render
 from geo_regress.outputs.sharing import selected_result, without_folders
 from geo_regress.outputs.summaries.fit import equation
 from geo_regress.outputs.summaries.terminal import cell, heading
-from geo_regress.result import Explanation, Result
+from geo_regress.result import Explanation, Result, TableStyle
 
 if TYPE_CHECKING:
     from geo_regress.outputs.map import Backdrop
 
 _URGENCY = ("fail", "warn", "pass", "not_applicable")
 _NOTEBOOK_ROWS, _FORECAST_ROWS = 25, 300
-# These tables go with the checks.
-_VALIDATION = ("cross_validation", "moran_by_neighbours", "robustness")
 _COEFFICIENT_HEADINGS = {
     "std_error": "Std. error",
     "robust_std_error": "Robust error",
@@ -57,25 +55,24 @@ def report_page(
     result = without_folders(selected_result(result), options or {})
     explanation = result.explanation() if result.explanation else None
     content = map_content(result, backdrop or NO_BACKDROP, explained=True)
-    tables = _tables(result)
     shared = _shared(result, explanation) | {
         "linked": link(content, result_charts(result, explanation, content)),
         "versions": versions(),
     }
-    if forecast := Forecast.of(result):
+    if result.kind == "prediction":
+        forecast = PredictionView(result)
         return render(
-            "forecast.html",
+            "predict.html",
             **shared,
             is_change=forecast.is_change,
             rankings=forecast.rankings,
             each_feature=forecast.table(_FORECAST_ROWS),
-            tables=[*_coefficients(result.coefficients), *tables.values()],
+            tables=[*_coefficients(result), *_tables(result, "body", "detail")],
             command=predict_command(result),
         )
     step = next_step(result)
-    validation = [tables.pop(name) for name in _VALIDATION if name in tables]
     return render(
-        "report.html",
+        "fit.html",
         **shared,
         rankings=furthest(result, explanation),
         intervals=interval_chart({result.title: result.coefficients}),
@@ -83,12 +80,9 @@ def report_page(
         step=step,
         step_command=step
         and str(Call.refitting(result, {**dict.fromkeys(PAGE_OPTIONS), **step.retry})),
-        lead_tables=[table for table in tables.values() if table.is_lead],
-        validation=validation,
-        tables=[
-            *_coefficients(result.coefficients),
-            *(table for table in tables.values() if not table.is_lead),
-        ],
+        lead_tables=_tables(result, "lead"),
+        validation=_tables(result, "validation"),
+        tables=[*_coefficients(result), *_tables(result, "body", "detail")],
         every_figure=_every_figure(result),
         command=str(Call.refitting(result, {})),
     )
@@ -98,20 +92,19 @@ def notebook_summary(result: Result) -> str:
     """A fragment of HTML with no script, whose styles reach nothing outside it."""
     result = without_folders(selected_result(result), {})
     explanation = result.explanation() if result.explanation else None
-    if forecast := Forecast.of(result):
-        shown = [forecast.table(_NOTEBOOK_ROWS)]
+    if result.kind == "prediction":
+        shown = [PredictionView(result).table(_NOTEBOOK_ROWS)]
     else:
-        tables = _tables(result, _NOTEBOOK_ROWS)
         shown = [
-            *(table for table in tables.values() if table.is_lead),
-            *_coefficients(result.coefficients, _NOTEBOOK_ROWS),
-            *(tables[name] for name in _VALIDATION if name in tables),
+            *_tables(result, "lead", most_rows=_NOTEBOOK_ROWS),
+            *_coefficients(result, _NOTEBOOK_ROWS),
+            *_tables(result, "validation", most_rows=_NOTEBOOK_ROWS),
         ]
     return render("notebook.html", **_shared(result, explanation), tables=shown)
 
 
 def _shared(result: Result, explanation: Explanation | None) -> dict[str, Any]:
-    forecast = Forecast.of(result)
+    forecast = PredictionView(result) if result.kind == "prediction" else None
     figures = forecast.figures if forecast else []
     if not forecast or len(result.features) > 1:
         figures += answer.key_figures(result, explanation)
@@ -132,20 +125,27 @@ def _has_estimates(result: Result) -> bool:
     return "estimate" in result.coefficients and not result.coefficients.empty
 
 
-def _tables(result: Result, most_rows: int = MOST_ROWS) -> dict[str, Table]:
-    frames = {name: frame for name, frame in result.tables.items() if not frame.empty}
-    return {name: table_of(name, frame, most_rows) for name, frame in frames.items()}
+def _tables(result: Result, *places: str, most_rows: int = MOST_ROWS) -> list[Table]:
+    names = [name for name, style in result.table_styles.items() if style.place in places]
+    # The checks' tables go in the order of their names, which puts the widest last.
+    return [
+        table_of(result.table_styles[name], result.tables[name], most_rows)
+        for name in (sorted(names) if places == ("validation",) else names)
+        if not result.tables[name].empty
+    ]
 
 
-def _coefficients(frame: pd.DataFrame, most_rows: int = MOST_ROWS) -> list[Table]:
-    if frame.empty:
+def _coefficients(result: Result, most_rows: int = MOST_ROWS) -> list[Table]:
+    if (frame := result.coefficients).empty:
         return []
     shown = frame.drop(columns=frame.filter(regex=r"^(low|high)_9[09]$").columns)
     shown = shown.rename(columns=_COEFFICIENT_HEADINGS)
     caption = "In each term’s own units."
-    caption += " A small p is evidence against no effect." * ("p_value" in frame)
-    shown.attrs = {"caption": caption, **frame.attrs}
-    return [table_of("coefficients", shown, most_rows)]
+    if "p_value" in frame:
+        caption += " A small p is evidence against no effect."
+    return [
+        table_of(TableStyle("Coefficients", result.equation.caption or caption), shown, most_rows)
+    ]
 
 
 def _every_figure(result: Result) -> list[Table]:
@@ -162,7 +162,7 @@ def _every_figure(result: Result) -> list[Table]:
     values = [cell(value, name) for name, value in result.statistics.items()]
     figures = pd.DataFrame({"value": values}, pd.Index(names, name="figure"))
     tables = [
-        table_of("every_test", tests),
-        replace(table_of("every_figure", figures), is_numeric=[False, True]),
+        table_of(TableStyle("Every test"), tests),
+        replace(table_of(TableStyle("Every figure"), figures), is_numeric=[False, True]),
     ]
     return [table for table in tables if table.rows]

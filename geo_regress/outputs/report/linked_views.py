@@ -71,4 +71,6 @@ def matrix(axes: Sequence[dict[str, Any]], correlations: pd.DataFrame, advice: s
         return scatter(axes[column], axes[row], **edges)
 
     plots = [cell(row, column) for row in range(len(axes)) for column in range(len(axes))]
-    return [Chart("matrix", "Scatter plot matrix", advice, plots, "matrix")] * (len(axes) > 1)
+    return (
+        [Chart("matrix", "Scatter plot matrix", advice, plots, "matrix")] if len(axes) > 1 else []
+    )

@@ -18,7 +18,7 @@ from geo_regress.outputs.report.rankings import (
     signed,
 )
 from geo_regress.outputs.report.tables import Table, table_of
-from geo_regress.result import Result, titled
+from geo_regress.result import Result, TableStyle
 from geo_regress.stats.changes import noticeable
 
 # The figure that a page is about, which is the first that is there, and its bounds' prefix.
@@ -31,13 +31,8 @@ _HEADLINES = {
 
 
 @dataclass(frozen=True)
-class Forecast:
+class PredictionView:
     result: Result
-
-    @classmethod
-    def of(cls, result: Result) -> "Forecast | None":
-        """None for a fit. Only a prediction records the level of its intervals."""
-        return cls(result) if "level" in result.statistics else None
 
     @property
     def key(self) -> str:
@@ -111,7 +106,7 @@ class Forecast:
         caption = f"The largest first. Low to high: {self._range_meaning.lower()}."
         if "Forecast" in frame:
             caption += " A forecast adds the change to what was observed."
-        table = table_of("", titled(frame.set_axis(names), "Each feature", caption), most_rows)
+        table = table_of(TableStyle("Each feature", caption), frame.set_axis(names), most_rows)
         return replace(table, left_out=len(self.columns) - len(shown))
 
     def _ranking(self, side: str, title: str, rows: pd.DataFrame) -> Ranking:
@@ -134,18 +129,23 @@ class Forecast:
         return self.result.fields[self.key].label
 
     @property
+    def _level(self) -> str:
+        return f"{100 * self.result.statistics['level']:g}%"
+
+    @property
     def _range_heading(self) -> str:
-        return f"{100 * self.result.statistics['level']:g}% range"
+        return f"{self._level} range"
 
     @property
     def _range_meaning(self) -> str:
-        share = self._range_heading.removesuffix(" range")
         if self.is_change:
-            return f"The change’s {share} interval"
-        return f"Where {share} of such features should fall"
+            return f"The change’s {self._level} interval"
+        return f"Where {self._level} of such features should fall"
 
     def _range(self, row: pd.Series) -> str:
         return "" if np.isnan(row["low"]) else " to ".join(map(self._text, row[["low", "high"]]))
 
     def _text(self, value: float) -> str:
-        return signed(value) + "%" * (self.key == "change_pct") if self.is_change else figure(value)
+        if not self.is_change:
+            return figure(value)
+        return f"{signed(value)}%" if self.key == "change_pct" else signed(value)

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from geo_regress.outputs.command import Call, Unwritten
 from geo_regress.result import Result
-from geo_regress.tasks.explore import Findings
+from geo_regress.tasks.explore import ExploreResult
 
 _LIBRARIES = ("geo-regress", "numpy", "scipy", "pandas", "shapely", "pyproj", "pyogrio")
 
@@ -18,7 +18,7 @@ def predict_command(result: Result) -> str:
     return str(replace(call, owner="model"))
 
 
-def explore_command(found: Findings) -> str:
+def explore_command(found: ExploreResult) -> str:
     call = Call.on("explore", found.source, *found.named, options=found.options)
     if call.suits_a_shell or not found.named:
         return str(call)

@@ -79,7 +79,7 @@ def numbers(result: Result, name: str) -> np.ndarray:
 
 
 def signed(value: float) -> str:
-    return f"{'+' * int(value > 0)}{figure(value, 3)}"
+    return f"{'+' if value > 0 else ''}{figure(value, 3)}"
 
 
 def ratio_in_words(ratio: float) -> str:

@@ -1,9 +1,4 @@
-"""Any data frame as a titled table, or as a line chart. Its `attrs` say how.
-
-- `title` and `caption`: its heading, and one line on how to read it.
-- `lead`: true to show it near the top of the page, and not among the details.
-- `chart`: "line", or anything true, to draw its first column against its index.
-"""
+"""A data frame, or a sheet of text, as a titled table or a line chart for a page."""
 
 from dataclasses import dataclass
 
@@ -12,19 +7,11 @@ import pandas as pd
 
 from geo_regress.figures import rounded
 from geo_regress.outputs.report.axis import Axis
-from geo_regress.outputs.summaries.terminal import frame_rows, heading
+from geo_regress.outputs.summaries.sheets import Sheet
+from geo_regress.outputs.summaries.terminal import frame_rows
+from geo_regress.result import TableStyle
 
 MOST_ROWS = 1000
-_DESCRIPTIONS = {
-    "anova": ("Analysis of variance", "How the variation splits between the model and the rest."),
-    "terms": ("Each term as a whole", "What each term adds in order, and what it adds if last."),
-    "clusters": ("Residual clusters", "Features whose neighbours share, or oppose, their gap."),
-    "change": ("The change overall", "The mean is on the scale of the formula’s left side."),
-    "against_ols": ("Against OLS", "One equation for everywhere, and the local fits."),
-    "bandwidths": ("Bandwidths", "What each term spends, and the t that it takes to be clear."),
-    "local_fields": ("Key to the fields", "The new fields that hold each term’s local figures."),
-    "dropped": ("Dropped features", "Whether the features with a gap differ from those kept."),
-}
 
 
 @dataclass(frozen=True)
@@ -46,29 +33,31 @@ class Table:
     rows: list[list[str]]
     is_numeric: list[bool]
     """For each column, the index included."""
-    left_out: int
-    is_lead: bool
-    line: Line | None
+    left_out: int = 0
+    is_lead: bool = False
+    line: Line | None = None
 
 
-def table_of(name: str, frame: pd.DataFrame, most_rows: int = MOST_ROWS) -> Table:
-    """`name` makes the title of a frame that has none."""
-    title, caption = _DESCRIPTIONS.get(name, (heading(name), ""))
-    line = _line(frame) if frame.attrs.get("chart") else None
+def table_of(style: TableStyle, frame: pd.DataFrame, most_rows: int = MOST_ROWS) -> Table:
     shown = frame.head(most_rows)
     if shown.index.nlevels > 1:
         shown = shown.reset_index(list(range(1, shown.index.nlevels)))
     headings, *rows = frame_rows(_in_one_notation(shown))
     return Table(
-        title=frame.attrs.get("title", title),
-        caption=frame.attrs.get("caption", caption),
+        title=style.title,
+        caption=style.caption,
         headings=headings,
         rows=rows,
         is_numeric=[False, *map(pd.api.types.is_numeric_dtype, shown.dtypes)],
         left_out=len(frame) - len(shown),
-        is_lead=bool(frame.attrs.get("lead")),
-        line=line,
+        is_lead=style.place == "lead",
+        line=_line(frame) if style.chart else None,
     )
+
+
+def sheet_table(sheet: Sheet) -> Table:
+    is_numeric = [column >= sheet.left for column in range(len(sheet.headings))]
+    return Table(sheet.title, sheet.caption, sheet.headings, sheet.rows, is_numeric)
 
 
 def _in_one_notation(frame: pd.DataFrame) -> pd.DataFrame:

@@ -14,14 +14,14 @@ from geo_regress.outputs.summaries.sheets import Sheet, ending, to_decimals
 from geo_regress.outputs.summaries.terminal import WIDTH, Style, joined, paragraph, table, unstyled
 from geo_regress.stats.subsets.screening import NEAR_EQUAL
 from geo_regress.stats.tails import critical_t
-from geo_regress.tasks.compare import SideBySide
+from geo_regress.tasks.compare import CompareResult
 
 CRITERION_NAMES = {"aicc": "AICc", "aic": "AIC"}
 _MOST_TERMS, _NAME_WIDTH = 40, 24
 _Z_95 = critical_t(0.95, math.inf)
 
 
-def comparison_record(found: SideBySide) -> dict[str, Any]:
+def compare_record(found: CompareResult) -> dict[str, Any]:
     step = next_step(found)
     return plain(
         {
@@ -42,8 +42,8 @@ def comparison_record(found: SideBySide) -> dict[str, Any]:
     )
 
 
-def comparison_summary(
-    found: SideBySide,
+def compare_summary(
+    found: CompareResult,
     *,
     shell: bool = False,
     written: Sequence[str] = (),
@@ -77,7 +77,7 @@ def _in_panels(sheet: Sheet) -> list[str]:
     return [line for lines in tables for line in ["", *lines]][1:]
 
 
-def models_sheet(found: SideBySide) -> Sheet:
+def models_sheet(found: CompareResult) -> Sheet:
     rows = [
         [name, str(entry.formula), entry.title, ", ".join(entry.failed_checks).lower() or "none"]
         for name, entry in found.entries.items()
@@ -85,7 +85,7 @@ def models_sheet(found: SideBySide) -> Sheet:
     return Sheet("The models", "", ["Model", "Formula", "Kind", "Failed checks"], rows, left=4)
 
 
-def fit_sheet(found: SideBySide) -> Sheet:
+def fit_sheet(found: CompareResult) -> Sheet:
     """A likelihood is shown only where there is another that it can be set against."""
     models = found.models
     criteria = [CRITERION_NAMES[name] for name in models["criterion"].dropna().unique()]
@@ -105,14 +105,17 @@ def fit_sheet(found: SideBySide) -> Sheet:
     ]
     criterion = " or ".join(criteria)
     caption = f"Lower {criterion} is better, and a gap under {NEAR_EQUAL:g} is a tie."
-    caption += " Figures can be compared only within a group." * is_split
+    if is_split:
+        caption += " Figures can be compared only within a group."
     if not criteria:
-        caption = "These models cannot be ranked." + " Nor can their R² be compared." * is_split
+        caption = "These models cannot be ranked."
+        if is_split:
+            caption += " Nor can their R² be compared."
     headings = ["Model", "Group", "Features", "R²", "Adj. R²", "Pred. R²", criterion, "Gap", "BIC"]
     return Sheet("Fit", caption, headings, rows).without_blank_columns()
 
 
-def coefficients_sheet(found: SideBySide, most: int) -> Sheet:
+def coefficients_sheet(found: CompareResult, most: int) -> Sheet:
     def shown(estimate: float, margin: float) -> str:
         return figure(estimate) + (f" ±{figure(margin, 3)}" if pd.notna(margin) else "")
 
@@ -132,13 +135,15 @@ def coefficients_sheet(found: SideBySide, most: int) -> Sheet:
             shown(known.get(key, math.nan), _Z_95 * known.get(f"{key}_std_error", math.nan))
             for known in (entry.statistics for entry in found.entries.values())
         ]
-        rows += [[f"Spatial {key}", *cells]] * any(cells)
+        if any(cells):
+            rows.append([f"Spatial {key}", *cells])
     caption = "Each estimate ± its 95% margin."
-    caption += f" These are the first {most} of {len(terms):,}." * (len(terms) > most)
+    if len(terms) > most:
+        caption += f" These are the first {most} of {len(terms):,}."
     return Sheet("Coefficients", caption, ["Term", *found.entries], rows)
 
 
-def tests_sheet(found: SideBySide) -> Sheet:
+def tests_sheet(found: CompareResult) -> Sheet:
     rows = [
         [
             f"{test['smaller']} within {test['larger']}",
@@ -160,7 +165,7 @@ def tests_sheet(found: SideBySide) -> Sheet:
     )
 
 
-def verdict(found: SideBySide) -> str:
+def verdict(found: CompareResult) -> str:
     models = found.models
     if not models["preferred"].any():
         return "These models cannot be ranked against each other; the notes say why."
@@ -171,7 +176,7 @@ def verdict(found: SideBySide) -> str:
     )
 
 
-def _group_verdict(found: SideBySide, group: pd.DataFrame, has_others: bool) -> str:
+def _group_verdict(found: CompareResult, group: pd.DataFrame, has_others: bool) -> str:
     name, lowest = group["preferred"].idxmax(), group["behind"].idxmin()
     criterion = CRITERION_NAMES[group.loc[name, "criterion"]]
     text = f"Of {listing(group.index, 26)}, prefer {name}" if has_others else f"Prefer {name}"
@@ -189,11 +194,13 @@ def _group_verdict(found: SideBySide, group: pd.DataFrame, has_others: bool) -> 
         elif test["smaller"] == name and is_clear:
             text += f" Yet the extra terms of {test['larger']} are significant ({p})."
     if failed := [title.lower() for title in found.entries[name].failed_checks]:
-        text += f" {name} fails the {listing(failed, 99)} check{'s' * (len(failed) > 1)}."
+        text += (
+            f" {name} fails the {listing(failed, 99)} {'checks' if len(failed) > 1 else 'check'}."
+        )
     return text
 
 
-def next_step(found: SideBySide) -> Call | None:
+def next_step(found: CompareResult) -> Call | None:
     """The preferred model, if there is just one and it has yet to be seen in full."""
     preferred = found.models.index[found.models["preferred"]]
     if len(preferred) != 1 or preferred[0] not in found.fitted_here:

@@ -11,13 +11,13 @@ from geo_regress.figures import SIGNIFICANCE, figure, p_figure
 from geo_regress.notes import count
 from geo_regress.outputs.records import plain
 from geo_regress.outputs.summaries.terminal import Style, headed, joined, paragraph, table, unstyled
-from geo_regress.tasks.explore import Findings
+from geo_regress.tasks.explore import ExploreResult
 
 MOST_PAIRS = 8
 _OVERLAPPING = 0.8
 
 
-def exploration_record(found: Findings) -> dict[str, Any]:
+def explore_record(found: ExploreResult) -> dict[str, Any]:
     return plain(
         {
             "layer": found.places.layer_name,
@@ -30,8 +30,8 @@ def exploration_record(found: Findings) -> dict[str, Any]:
     )
 
 
-def exploration_summary(
-    found: Findings, written: Sequence[str] = (), style: Style = unstyled
+def explore_summary(
+    found: ExploreResult, written: Sequence[str] = (), style: Style = unstyled
 ) -> str:
     described = found.fields.to_dict("index")
     numeric = {name: row for name, row in described.items() if row["type"] != "category"}
@@ -69,7 +69,7 @@ def exploration_summary(
     return joined(blocks)
 
 
-def scope(found: Findings) -> str:
+def scope(found: ExploreResult) -> str:
     features = count(int(found.selected.sum()), "feature")
     return f"{count(len(found.fields), 'field')} of {features}"
 
@@ -112,7 +112,7 @@ def strength(r: float) -> str:
     return next((word for least, word in words.items() if abs(r) >= least), "negligible")
 
 
-def transforms(found: Findings) -> dict[str, str]:
+def transforms(found: ExploreResult) -> dict[str, str]:
     """Each transform worth trying, as a formula spells it, with the reason."""
     return {
         row["transform"]: f"evens out a long upper tail, from a skewness of {row['skewness']:.1f} "

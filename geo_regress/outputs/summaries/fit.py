@@ -25,7 +25,7 @@ from geo_regress.outputs.summaries.terminal import (
     unstyled,
     verdict_lines,
 )
-from geo_regress.result import Check, Result
+from geo_regress.result import Check, Result, TableStyle
 
 STATUS_WORDS = {"pass": "ok", "warn": "warn", "fail": "FAIL", "not_applicable": "-"}
 _MOST_ROWS, _MOST_EQUATION_TERMS = 25, 12
@@ -38,24 +38,34 @@ def summary(
     shell: bool = False,
     written: Sequence[str] = (),
     style: Style = unstyled,
+    hints: bool = True,
 ) -> str:
-    """`shell` spells the next step as a command, and `written` says which files were saved."""
+    """`shell` spells the next step as a command, and `written` says which files were saved.
+
+    Without `hints`, there is a next step only if a check calls for one.
+    """
     checks = result.checks.values() if full else checklist(result)
-    tables = [
-        t for t in result.tables.values() if full or ("title" in t.attrs and "chart" not in t.attrs)
-    ]
+    styles = {
+        name: how for name, how in result.table_styles.items() if full or how.place != "detail"
+    }
+    tables = {
+        name: _styled_table(result.tables[name], how, full, style) for name, how in styles.items()
+    }
     blocks = [
         [*title_lines(result, style), *paragraph(equation(result, full), "", "    ")],
-        *(titled_table(frame, full, style) for frame in tables if frame.attrs.get("lead")),
+        *(lines for name, lines in tables.items() if styles[name].place == "lead"),
         headed(_coefficients(result, full), style),
         *(_every_figure(result, style) if full else [paragraph(fit_in_brief(result))]),
-        *(titled_table(frame, full, style) for frame in tables if not frame.attrs.get("lead")),
+        *(lines for name, lines in tables.items() if styles[name].place != "lead"),
         [
             *(line for check in checks for line in check_lines(check, full, style)),
             *paragraph(UNTESTABLE),
         ],
         note_lines(result.notes, written),
-        _ending(result, shell, bool(written), style),
+        [
+            *verdict_lines(verdict(result), style),
+            *(_next(result, shell, bool(written), style) if hints or next_step(result) else ()),
+        ],
     ]
     return joined(blocks)
 
@@ -69,23 +79,23 @@ def title_lines(result: Result, style: Style) -> list[str]:
 
 def equation(result: Result, full: bool = True) -> str:
     """The fitted equation, with each sign and number glued to its term."""
-    estimates = [*result.coefficients["estimate"].items(), *result.further_terms.items()]
+    estimates = [*result.coefficients["estimate"].items(), *result.equation.further_terms.items()]
     shown = estimates if full else estimates[:_MOST_EQUATION_TERMS]
     parts = [
         GLUE.join(
             [
                 "-" if value < 0 else "+",
                 figure(abs(value)),
-                *term.split(" ") * (term != "Intercept"),
+                *(term.split(" ") if term != "Intercept" else ()),
             ]
         )
         for term, value in shown
     ]
     parts[0] = parts[0].replace(GLUE, "", 1).removeprefix("+")
-    parts += ["+ ..."] * (len(shown) < len(estimates))
-    # A model with a link says what the terms add up to.
-    left_side = result.coefficients.attrs.get("left_side", result.response)
-    return " ".join([left_side, "=", *parts, *(f"+ {offset}" for offset in result.offsets)])
+    if len(shown) < len(estimates):
+        parts.append("+ ...")
+    offsets = (f"+ {offset}" for offset in result.equation.offsets)
+    return " ".join([result.equation.left_side, "=", *parts, *offsets])
 
 
 def fit_in_brief(result: Result) -> str:
@@ -104,20 +114,20 @@ def fit_in_brief(result: Result) -> str:
     return "  ".join(f"{part}.".replace(" ", GLUE) for part in parts if part)
 
 
-def titled_table(frame: pd.DataFrame, full: bool, style: Style) -> list[str]:
-    """One of a Result's tables, under its title and caption if it has them."""
+def _styled_table(frame: pd.DataFrame, how: TableStyle, full: bool, style: Style) -> list[str]:
+    """One of a Result's tables, under its title and caption unless it is a mere detail."""
     if frame.empty:
         return []
     lines = table(frame_rows(frame if full else frame.iloc[:_MOST_ROWS]))
     if not full and len(frame) > _MOST_ROWS:
         lines.append(f"... and {len(frame) - _MOST_ROWS:,} more; --full lists them all.")
-    if "title" not in frame.attrs:
+    if how.place == "detail" and not how.chart:
         return headed(lines, style)
     return [
-        style(frame.attrs["title"], "heading"),
-        *paragraph(frame.attrs.get("caption", "")),
+        style(how.title, "heading"),
+        *paragraph(how.caption),
         *lines,
-        *(line for words in frame.attrs.get("words", ()) for line in paragraph(words, "- ")),
+        *(line for words in how.sentences for line in paragraph(words, "- ")),
     ]
 
 
@@ -127,12 +137,11 @@ def _coefficients(result: Result, full: bool) -> list[str]:
     def two_places(value: float) -> str:
         return "" if math.isnan(value) else f"{value:z.2f}" if abs(value) < 1e4 else f"{value:.1e}"
 
-    test = "t" if "df_residual" in result.statistics else "z"
     columns = {
         "Term": list(frame.index),
         "Estimate": list(map(figure, frame["estimate"])),
         "Std. error": list(map(figure, frame["std_error"])),
-        result.coefficients.attrs.get("statistic", test): list(map(two_places, frame["statistic"])),
+        result.equation.statistic: list(map(two_places, frame["statistic"])),
         "p": list(map(p_figure, frame["p_value"])),
     }
     if "robust_p_value" in frame:
@@ -163,7 +172,11 @@ def _every_figure(result: Result, style: Style) -> list[list[str]]:
 
 def check_lines(check: Check, full: bool, style: Style) -> list[str]:
     word = STATUS_WORDS[check.status]
-    sentence = f"{check.message[:-1]} ({check.evidence})." if check.evidence else check.message
+    sentence = (
+        f"{check.message.removesuffix('.')} ({check.evidence})."
+        if check.evidence
+        else check.message
+    )
     lead = f"{word:<5}{check.title:<16}"
     lines = paragraph(f"{sentence} {check.advice}", lead)
     if full and check.status != "not_applicable":
@@ -174,8 +187,7 @@ def check_lines(check: Check, full: bool, style: Style) -> list[str]:
     return [style(word, check.status) + lines[0][len(word) :], *lines[1:]]
 
 
-def _ending(result: Result, shell: bool, has_written: bool, style: Style) -> list[str]:
-    lines = verdict_lines(verdict(result), style)
+def _next(result: Result, shell: bool, has_written: bool, style: Style) -> list[str]:
     has_map = result.places.geometry is not None
     changes: Mapping[str, Any]
     if check := next_step(result):
@@ -184,7 +196,7 @@ def _ending(result: Result, shell: bool, has_written: bool, style: Style) -> lis
         purpose, changes = "to see the residuals", {"map": "map.html"}
     else:
         purpose, changes = "to see every figure", {"full": True}
-    lines.append(f"{style('Next', 'heading')}, {purpose}:")
+    lines = [f"{style('Next', 'heading')}, {purpose}:"]
     if not (check or shell):
         return [*lines, "  fit.map()" if has_map else "  fit.features"]
     return [*lines, *map(printable, Call.refitting(result, changes).lines(shell))]

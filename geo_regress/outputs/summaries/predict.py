@@ -32,7 +32,7 @@ _VIEWS = (
 _HEADINGS = {"change_pct": "change %", "pred_low": "low", "pred_high": "high"}
 
 
-def prediction_summary(
+def predict_summary(
     result: Result,
     *,
     full: bool = False,
@@ -51,7 +51,7 @@ def prediction_summary(
     return joined(blocks)
 
 
-def prediction_record(
+def predict_record(
     result: Result, fields: Mapping[str, str], notes: Sequence[Note] = ()
 ) -> dict[str, Any]:
     """A fit's record with `predictions`: each feature's, unless many have gone to a file."""
@@ -75,7 +75,8 @@ def _rows(result: Result, full: bool) -> tuple[pd.DataFrame, str]:
         size = np.abs(features[view[0]].to_numpy(np.float32)[rows])
         rows = rows[np.argsort(-size, kind="stable")][: np.count_nonzero(size) or None]
         caption = f"Low to high is the change's {level} interval."
-        caption += " A forecast adds the change to what was observed." * ("forecast" in features)
+        if "forecast" in features:
+            caption += " A forecast adds the change to what was observed."
     if not full and len(rows) > _ROWS_SHOWN:
         rows = rows[:_ROWS_SHOWN]
         which = "largest changes" if is_change else "first features"

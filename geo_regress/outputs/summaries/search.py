@@ -21,7 +21,7 @@ from geo_regress.outputs.summaries.terminal import (
     unstyled,
 )
 from geo_regress.stats.subsets.screening import NEAR_EQUAL
-from geo_regress.tasks.search import Ranking
+from geo_regress.tasks.search import SearchResult
 
 OPTIMISM = (
     "p-values after a search are optimistic, because the same data chose the model. "
@@ -43,7 +43,7 @@ _CRITERIA = {
 }
 
 
-def search_record(found: Ranking) -> dict[str, Any]:
+def search_record(found: SearchResult) -> dict[str, Any]:
     return plain(
         {
             "formula": found.formula,
@@ -62,7 +62,7 @@ def search_record(found: Ranking) -> dict[str, Any]:
 
 
 def search_summary(
-    found: Ranking,
+    found: SearchResult,
     *,
     shell: bool = False,
     written: Sequence[str] = (),
@@ -98,19 +98,19 @@ def _model_lines(sheet: Sheet, style: Style) -> list[str]:
     indent = " " * min(5, WIDTH + 1 - sum(widths) - len(widths))
     lines = [
         *sheet.heading_lines(style),
-        ("Size" * (len(indent) > 3)).ljust(len(indent)) + headings,
+        ("Size" if len(indent) > 3 else "").ljust(len(indent)) + headings,
     ]
     for row, line in zip(sheet.rows, figures, strict=True):
         lines += [*paragraph(row[1], f"{row[0]:<5}"), indent + line]
     return lines
 
 
-def scope(found: Ranking) -> str:
+def scope(found: SearchResult) -> str:
     candidates = count(len(found.variables), "candidate")
     return f"{count(found.tried, 'model')} from {candidates}, on {count(found.n, 'feature')}"
 
 
-def best_sheet(found: Ranking) -> Sheet:
+def best_sheet(found: SearchResult) -> Sheet:
     models, scores = found.models, found.models[["aicc", "bic"]]
     is_shown = models.index.isin(found.best_of_each_size.index) | models["recommended"]
     is_shown |= scores.eq(scores.min()).any(axis=1)
@@ -122,14 +122,14 @@ def best_sheet(found: Ranking) -> Sheet:
     return _models_sheet(found, models[is_shown], "Best of each size", caption)
 
 
-def passing_sheet(found: Ranking, most: int) -> Sheet:
+def passing_sheet(found: SearchResult, most: int) -> Sheet:
     shown = found.passing.head(most)
     caption = "They meet every criterion. Lowest BIC first"
     caption += f": {len(shown):,} of {found.passed:,}." if len(shown) < found.passed else "."
     return _models_sheet(found, shown, "Passing models", caption)
 
 
-def _models_sheet(found: Ranking, models: pd.DataFrame, title: str, caption: str) -> Sheet:
+def _models_sheet(found: SearchResult, models: pd.DataFrame, title: str, caption: str) -> Sheet:
     lowest = found.models[["aicc", "bic"]].min()
 
     def cells(model: Mapping[str, Any]) -> list[str]:
@@ -137,8 +137,8 @@ def _models_sheet(found: Ranking, models: pd.DataFrame, title: str, caption: str
             return text + MISSED * (criterion in model["misses"])
 
         remarks = [
-            *[f"{MISSED}{GLUE}unexpected{GLUE}sign"] * ("sign" in model["misses"]),
-            *[RECOMMENDED] * model["recommended"],
+            *([f"{MISSED}{GLUE}unexpected{GLUE}sign"] if "sign" in model["misses"] else []),
+            *([RECOMMENDED] if model["recommended"] else []),
         ]
         return [
             str(model["size"]),
@@ -177,7 +177,7 @@ def signed_terms(model: Mapping[str, Any]) -> str:
     return ", ".join(term + marks[sign] for term, sign in pairs)
 
 
-def criteria_sheet(found: Ranking) -> Sheet:
+def criteria_sheet(found: SearchResult) -> Sheet:
     passed = {
         _CRITERIA[name][1].format(row["threshold"]): int(row["passed"])
         for name, row in found.criteria.iterrows()
@@ -186,7 +186,7 @@ def criteria_sheet(found: Ranking) -> Sheet:
     return Sheet("Models that meet each criterion", "", ["Criterion", "Models", "Share"], rows)
 
 
-def variables_sheet(found: Ranking) -> Sheet:
+def variables_sheet(found: SearchResult) -> Sheet:
     shares = ["significant", "positive", "negative", "high_vif"]
     variables = found.variables
     if not variables["high_vif"].any():
@@ -220,7 +220,7 @@ def missed_in_words(model: Mapping[str, Any]) -> str:
     return f"the criteri{'a' if len(names) > 1 else 'on'} for {listing(names, 9)}"
 
 
-def verdict(found: Ranking) -> str:
+def verdict(found: SearchResult) -> str:
     chosen, models = found.recommended, found.models
     if isnan(chosen["bic"]):
         return (
@@ -243,7 +243,7 @@ def verdict(found: Ranking) -> str:
         sentences.append("A larger model fits about as well, so this smaller one is preferred.")
     if (gap := chosen["bic"] - lowest["bic"]) > NEAR_EQUAL:
         sentences.append(
-            f"{lowest['formula']} is {'far ' * int(gap > _FAR_BETTER)}better by BIC, "
+            f"{lowest['formula']} is {'far better' if gap > _FAR_BETTER else 'better'} by BIC, "
             f"but misses {missed_in_words(lowest)}."
         )
     if chosen["size"] == lowest["size"] == found.size_limit < len(found.variables):
@@ -251,5 +251,5 @@ def verdict(found: Ranking) -> str:
     return " ".join(sentences)
 
 
-def next_step(found: Ranking) -> Call:
+def next_step(found: SearchResult) -> Call:
     return Call.on("ols", found.source, found.recommended["formula"], options=found.fit_options)

@@ -1,7 +1,7 @@
-"""The Poisson and Bernoulli distributions on their canonical links (McCullagh and Nelder 1989)."""
+"""The mathematics of each distribution of counts or of yes and no (McCullagh and Nelder 1989)."""
 
 import math
-from typing import Protocol
+from abc import ABC, abstractmethod
 
 import numpy as np
 from scipy import special
@@ -10,28 +10,43 @@ from scipy import special
 _LARGEST_LINEAR = 170
 
 
-class Family(Protocol):
+class Family(ABC):
     """`linear` is Xβ + offset: the log of an expected count, or the log-odds."""
 
-    name: str
     ceiling: float
     """The largest value that the response can take."""
 
+    @abstractmethod
     def start(self, observed: np.ndarray) -> np.ndarray:
         """A finite `linear` close to each observed value."""
 
+    @abstractmethod
     def mean(self, linear: np.ndarray) -> np.ndarray: ...
 
-    def variance(self, linear: np.ndarray) -> np.ndarray:
-        """Above zero. On a canonical link, it is also the slope of the mean."""
+    @abstractmethod
+    def slope(self, linear: np.ndarray) -> np.ndarray:
+        """Of the mean. Above zero."""
 
+    @abstractmethod
     def gap(self, observed: np.ndarray, linear: np.ndarray) -> np.ndarray:
         """Observed minus the mean, with all its digits even when it is tiny."""
 
+    @abstractmethod
     def deviances(self, observed: np.ndarray, linear: np.ndarray) -> np.ndarray: ...
 
+    @abstractmethod
     def best_log_likelihood(self, observed: np.ndarray) -> float:
         """That of a model with no deviance."""
+
+    def inflation(self, linear: np.ndarray) -> np.ndarray | float:
+        """The variance over the slope. A link that is not canonical overrides this and the next."""
+        return 1.0
+
+    def derivatives(
+        self, observed: np.ndarray, linear: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's log-likelihood against `linear`: its slope, and minus its curvature."""
+        return self.gap(observed, linear), self.slope(linear)
 
 
 def _exp(linear: np.ndarray) -> np.ndarray:
@@ -39,8 +54,16 @@ def _exp(linear: np.ndarray) -> np.ndarray:
     return np.exp(bounded, out=bounded)
 
 
-class Poisson:
-    name, ceiling = "poisson", math.inf
+def tally(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct counts, and how often each occurs."""
+    if counts.max() >= len(counts):
+        return np.unique(counts, return_counts=True)
+    times = np.bincount(counts.astype(np.int64))
+    return np.flatnonzero(times), times[times > 0]
+
+
+class Poisson(Family):
+    ceiling = math.inf
 
     def start(self, observed: np.ndarray) -> np.ndarray:
         return np.log(observed + min(observed.mean(), 0.5) + 1e-6)
@@ -48,7 +71,7 @@ class Poisson:
     def mean(self, linear: np.ndarray) -> np.ndarray:
         return _exp(linear)
 
-    def variance(self, linear: np.ndarray) -> np.ndarray:
+    def slope(self, linear: np.ndarray) -> np.ndarray:
         return self.mean(linear)
 
     def gap(self, observed: np.ndarray, linear: np.ndarray) -> np.ndarray:
@@ -60,16 +83,12 @@ class Poisson:
         return 2 * np.maximum(observed * logs - (observed - mean), 0)
 
     def best_log_likelihood(self, observed: np.ndarray) -> float:
-        if observed.max() < len(observed):
-            times = np.bincount(observed.astype(np.int64))
-            values = np.arange(len(times))
-        else:
-            values, times = np.unique(observed, return_counts=True)
+        values, times = tally(observed)
         return float(times @ (special.xlogy(values, values) - values - special.gammaln(values + 1)))
 
 
-class Bernoulli:
-    name, ceiling = "logistic", 1.0
+class Bernoulli(Family):
+    ceiling = 1.0
 
     def start(self, observed: np.ndarray) -> np.ndarray:
         return (2 * observed - 1) * 2.4  # Where a first step from ±log 3 would lead.
@@ -77,7 +96,7 @@ class Bernoulli:
     def mean(self, linear: np.ndarray) -> np.ndarray:
         return special.expit(linear)
 
-    def variance(self, linear: np.ndarray) -> np.ndarray:
+    def slope(self, linear: np.ndarray) -> np.ndarray:
         odds = _exp(linear)
         total = odds + 1
         total *= total
@@ -95,8 +114,3 @@ class Bernoulli:
 
     def best_log_likelihood(self, observed: np.ndarray) -> float:
         return 0.0
-
-
-POISSON: Family = Poisson()
-BERNOULLI: Family = Bernoulli()
-FAMILIES = {family.name: family for family in (POISSON, BERNOULLI)}

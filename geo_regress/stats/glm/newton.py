@@ -58,8 +58,12 @@ class Glm:
         return self.family.mean(self.linear)
 
     @cached_property
+    def slope(self) -> np.ndarray:
+        return self.family.slope(self.linear)
+
+    @property
     def variance(self) -> np.ndarray:
-        return self.family.variance(self.linear)
+        return self.slope * self.family.inflation(self.linear)
 
     @cached_property
     def gap(self) -> np.ndarray:
@@ -85,7 +89,7 @@ class Glm:
 
     def reweighted(self, dispersion: np.ndarray | float) -> LeastSquares:
         """The same if each variance were `dispersion` times as large: one step from this fit."""
-        root = np.sqrt(self.variance / dispersion)
+        root = np.sqrt(self.slope / (self.family.inflation(self.linear) * dispersion))
         basis, triangle = self.basis * root[:, None], self.triangle
         # Cholesky QR is as accurate as Householder's once it has been repeated.
         for _ in range(2):
@@ -95,7 +99,7 @@ class Glm:
             if np.linalg.norm(upper) * np.linalg.norm(inverse) < 30 * len(upper):
                 break
         pearson, response = self.gap * root, self.linear - self.offset
-        pearson /= self.variance
+        pearson /= self.slope
         response *= root
         response += pearson
         step = basis.T @ pearson
@@ -139,17 +143,36 @@ def fit_glm(
 ) -> Glm:
     """Raises RedundantColumns, Separation or NoConvergence."""
     basis, triangle = factor(matrix)
-    if (effects := _from_a_sample(family, basis, observed, offset)) is None:
+    return _maximised(
+        family,
+        basis,
+        triangle,
+        observed,
+        offset,
+        has_intercept,
+        _from_a_sample(family, basis, observed, offset),
+    )
+
+
+def _maximised(
+    family: Family,
+    basis: np.ndarray,
+    triangle: np.ndarray,
+    observed: np.ndarray,
+    offset: np.ndarray,
+    has_intercept: bool,
+    effects: np.ndarray | None,
+) -> Glm:
+    """`effects` are coefficients to start from, in the basis."""
+    if effects is None:
         start = family.start(observed)
-        weights = family.variance(start)
-        effects = _newton_step(
-            basis, weights, weights * (start - offset) + family.gap(observed, start)
-        )
+        score, weights = family.derivatives(observed, start)
+        effects = _newton_step(basis, weights * (start - offset) + score, weights)
     linear = basis @ effects + offset
     # The way in which each row's likelihood never stops rising, if there is one.
     open_side = (observed == family.ceiling) * 1.0 - (observed == 0)
     for _ in range(MOST_STEPS):
-        step = _newton_step(basis, family.variance(linear), family.gap(observed, linear))
+        step = _newton_step(basis, *family.derivatives(observed, linear))
         move = basis @ step
         size = max(move.max(), -move.min())
         if size > 0.1 and _is_unbounded(move, size, open_side):
@@ -193,8 +216,8 @@ def _information(basis: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return total
 
 
-def _newton_step(basis: np.ndarray, weights: np.ndarray, gap: np.ndarray) -> np.ndarray:
-    _, step, fault = linalg.lapack.dposv(_information(basis, weights), basis.T @ gap)
+def _newton_step(basis: np.ndarray, score: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    _, step, fault = linalg.lapack.dposv(_information(basis, weights), basis.T @ score)
     if fault or not np.isfinite(step).all():
         raise NoConvergence
     return step

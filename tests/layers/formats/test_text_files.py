@@ -22,7 +22,9 @@ NAMES = [
 
 def numbers(path, field):
     layer = read(path)
-    return ValueReader(decimal=layer.source.decimal).read(layer.table[field], "number").tolist()
+    return (
+        ValueReader(decimal=layer.source.decimal).read(layer.table[field], "number").value.tolist()
+    )
 
 
 @pytest.mark.parametrize(("encoding", "names"), [*NAMES, ("utf-16", NAMES[-1][1])])

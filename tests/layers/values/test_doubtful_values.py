@@ -17,7 +17,7 @@ from tests.support.layers import read, said
 
 
 def values(column, role="auto", **options):
-    return ValueReader(**options).read(pd.Series(column, name="v"), role)
+    return ValueReader(**options).read(pd.Series(column, name="v"), role).value
 
 
 @pytest.fixture
@@ -97,7 +97,7 @@ def test_honest_zeros_pass(rng):
             "rate": deaths / people,
         }
         table = pd.DataFrame(columns | {"flag": rng.integers(0, 2, n), "trend": np.arange(n)})
-        assert len(ValueReader().read_all(table, [(name, "auto") for name in table])) == 7
+        assert len(ValueReader().read_all(table, [(name, "auto") for name in table]).value) == 7
 
 
 def real_tables():

@@ -18,7 +18,7 @@ TABLE = "name,depth,price\n" + "".join(f"site {n},{n}.5,{10 * n}\n" for n in ran
 
 
 def values(column, role="auto", **options):
-    return ValueReader(**options).read(pd.Series(column, name="v"), role)
+    return ValueReader(**options).read(pd.Series(column, name="v"), role).value
 
 
 def with_stray(cell, path):

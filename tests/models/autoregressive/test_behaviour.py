@@ -242,4 +242,4 @@ def test_fading_spillover_counts_only_where_it_can_be_seen():
     seen = (found["change"] > 1e-3 * found["change"].max()).sum()
     assert seen < 200 < np.count_nonzero(found["change"])
     assert f"alters {seen} of 900" in found.conclusion
-    assert "neighbours(y)" in found.further_terms
+    assert "neighbours(y)" in found.equation.further_terms

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import geo_regress as gr
-from geo_regress.outputs.report.explore import exploration_page
+from geo_regress.outputs.report.explore import explore_page
 from tests.support import STORES, scattered
 from tests.support.report_driver import ReportDriver
 
@@ -17,7 +17,7 @@ def stores():
 
 
 def test_each_field_has_a_chart_that_maps_and_selects_it(open_page, stores):
-    report = ReportDriver(open_page, exploration_page(stores))
+    report = ReportDriver(open_page, explore_page(stores))
     assert report.charts() == ["Scatter plot matrix", *stores.fields.index]
     report.page.get_by_label("Map income").click()
     assert report.page.evaluate("view.state.get('theme').key") == "field:income"
@@ -30,7 +30,7 @@ def test_each_field_has_a_chart_that_maps_and_selects_it(open_page, stores):
 
 
 def test_the_tables_read_with_scripts_off(open_page, stores):
-    page = ReportDriver(open_page, exploration_page(stores), java_script_enabled=False).page
+    page = ReportDriver(open_page, explore_page(stores), java_script_enabled=False).page
     assert "log(dist_transit)" in page.inner_text("#fields")
     assert "−0.69" in page.inner_text("#correlations")
     assert page.inner_text(".command") == "geo-regress explore stores.gpkg --layer stores"
@@ -41,7 +41,7 @@ def test_odd_fields_are_shown_as_typed_and_fit_a_phone(open_page):
     layer = scattered().rename(columns=dict(zip("yab", names, strict=False)))
     layer[names[3]] = [names[row % 3] for row in layer.index]
     layer = layer.assign(empty=np.nan, constant=1.0, open=layer.index % 2 == 0)
-    report = ReportDriver(open_page, exploration_page(gr.explore(layer, names)), width=360)
+    report = ReportDriver(open_page, explore_page(gr.explore(layer, names)), width=360)
     assert report.texts(".field-table tbody th") == names
     assert report.texts("#chart-field-0 .plot-title.x") == names[:1]
     assert report.overflowing() == []
@@ -51,7 +51,7 @@ def test_level_names_keep_apart_and_a_long_name_has_room_among_the_correlations(
     long = "share of homes that have a garden of their own (%)"
     layer = scattered().rename(columns={"a": long})
     layer["zone"] = [f"ZONE CD{row % 10}" for row in layer.index]
-    page = ReportDriver(open_page, exploration_page(gr.explore(layer, ["y", long, "zone"]))).page
+    page = ReportDriver(open_page, explore_page(gr.explore(layer, ["y", long, "zone"]))).page
     assert page.locator(".heat tbody th").nth(1).bounding_box()["height"] < 60
     page.locator("#chart-field-2").scroll_into_view_if_needed()
     labels = page.locator("#chart-field-2 text", has_text="ZO")

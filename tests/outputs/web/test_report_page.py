@@ -10,7 +10,7 @@ import pytest
 
 import geo_regress as gr
 from geo_regress.outputs.report import report_page
-from geo_regress.result import Field, titled
+from geo_regress.result import Field, Headline, TableStyle
 from tests.support import EXAMPLES, STORES, STORES_FORMULA, run, scattered
 from tests.support.report_driver import ReportDriver
 
@@ -129,10 +129,12 @@ def test_a_model_with_other_parts_needs_no_change_to_the_report(open_page):
         ),
         fields={name: fit.fields[name] for name in ("observed", "estimated", "residual")}
         | {"slope": Field("Slope of a", "slope", "diverging", written=True)},
-        tables={
-            "impacts": titled(impacts, "Impacts", "With spillover.", lead=True),
-            "search": titled(search, "Bandwidth search", "Lower is better.", chart="line"),
+        tables={"impacts": impacts, "search": search},
+        table_styles={
+            "impacts": TableStyle("Impacts", "With spillover.", "lead"),
+            "search": TableStyle("Bandwidth search", "Lower is better.", chart="line"),
         },
+        headline=(Headline("bandwidth", "Bandwidth", "The reach of each local fit"),),
     )
     report = ReportDriver(open_page, report_page(other))
     assert report.text(".standfirst").startswith("The slope of a varies.")

@@ -7,7 +7,7 @@ from scipy import optimize, sparse, special, stats
 from geo_regress.parallel import one_thread
 from geo_regress.stats.dependence.score_moran import Scores
 from geo_regress.stats.glm import counts
-from geo_regress.stats.glm.families import BERNOULLI, POISSON
+from geo_regress.stats.glm.families import Bernoulli, Poisson
 from geo_regress.stats.glm.newton import NoConvergence, Separation, fit_glm
 from tests.support import close, lattice
 
@@ -20,6 +20,8 @@ KINDS = {
     "yes/no": (0, lambda rng, x: rng.random(len(x)) < special.expit(x)),
     "rare yes/no": (-2.5, lambda rng, x: rng.random(len(x)) < special.expit(x)),
 }
+
+BERNOULLI, POISSON = Bernoulli(), Poisson()
 
 
 @pytest.fixture(autouse=True)

@@ -5,12 +5,14 @@ import pytest
 import statsmodels.api as sm
 
 from geo_regress.stats.glm import newton as glm
-from geo_regress.stats.glm.families import BERNOULLI, POISSON
+from geo_regress.stats.glm.families import Bernoulli, Poisson
 from tests.support import close
+
+BERNOULLI, POISSON = Bernoulli(), Poisson()
 
 
 @pytest.mark.parametrize("oddity", ["none", "a level that the sample lacks", "a far value"])
-@pytest.mark.parametrize("family", [POISSON, BERNOULLI], ids=lambda family: family.name)
+@pytest.mark.parametrize("family", [POISSON, BERNOULLI], ids=["counts", "yes or no"])
 def test_a_start_from_a_sample_changes_no_answer(family, oddity, monkeypatch):
     monkeypatch.setattr(glm, "_SAMPLE_ROWS", 300)
     rng = np.random.default_rng(4)

@@ -1,6 +1,6 @@
-"""The spatial models' forms, and the estimate of any one of them for a problem."""
+"""The forms of y = ρWy + Xβ + WXθ + u, u = λWu + ε, and the parameters of any one of them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,12 +8,12 @@ import pandas as pd
 from geo_regress.errors import DataError
 from geo_regress.models.autoregressive.estimator import SpatialEstimator
 from geo_regress.models.autoregressive.surroundings import FittedFeatures
-from geo_regress.models.ols.fit import least_squares
+from geo_regress.models.shared.baseline import least_squares
 from geo_regress.models.shared.coefficients import coefficient_table
 from geo_regress.models.shared.standard_errors import chosen_covariance
-from geo_regress.notes import Note, listing
+from geo_regress.notes import Note, Noted, listing
 from geo_regress.problem.problem import Problem
-from geo_regress.stats.autoregressive import likelihood as autoregression
+from geo_regress.stats.autoregressive import likelihood
 from geo_regress.stats.autoregressive.likelihood import Autoregression, Equation
 from geo_regress.stats.autoregressive.moments import NoInstruments, by_moments
 from geo_regress.stats.autoregressive.spatial_filter import AtBound, SpatialFilter
@@ -27,22 +27,34 @@ class Form:
     has_lag: bool = False
     has_error: bool = False
     lags_predictors: bool = False
+    next_to_try: str | None = None
+    """If a spatial pattern is left."""
+
+    @property
+    def is_least_squares(self) -> bool:
+        return not (self.has_lag or self.has_error)
 
     @property
     def spills_over(self) -> bool:
         return self.has_lag or self.lags_predictors
 
 
-LAG = Form("lag", "Spatial lag model", has_lag=True)
-ERROR = Form("error", "Spatial error model", has_error=True)
-DURBIN = Form("durbin", "Spatial Durbin model", has_lag=True, lags_predictors=True)
-SLX = Form("slx", "Least squares with neighbours' predictors", lags_predictors=True)
+LAG = Form("lag", "Spatial lag model", has_lag=True, next_to_try="durbin")
+ERROR = Form("error", "Spatial error model", has_error=True, next_to_try="durbin")
+DURBIN = Form(
+    "durbin", "Spatial Durbin model", has_lag=True, lags_predictors=True, next_to_try="sarar"
+)
+SLX = Form(
+    "slx", "Least squares with neighbours' predictors", lags_predictors=True, next_to_try="durbin"
+)
 SARAR = Form("sarar", "Spatial lag and error model", has_lag=True, has_error=True)
 BY_NAME = {form.name: form for form in (LAG, ERROR, DURBIN, SLX, SARAR)}
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class Solution:
+    """The parameters of one form, for one problem."""
+
     problem: Problem
     form: Form
     is_by_moments: bool
@@ -51,7 +63,7 @@ class Estimate:
     equation: Equation
     lagged_columns: list[int]
     model: Autoregression
-    notes: list[Note] = field(default_factory=list)
+    notes: tuple[Note, ...]
 
     @property
     def size(self) -> int:
@@ -92,76 +104,87 @@ def filter_of(problem: Problem) -> SpatialFilter:
     return SpatialFilter(problem.neighbours.matrix, problem.options.seed)
 
 
-def estimate(
+def solved(
     form: Form, problem: Problem, spatial: SpatialFilter | None = None, method: str | None = None
-) -> Estimate:
+) -> Solution:
     """`spatial` lets several forms share the work that depends on the weights alone."""
     design, options, spatial = problem.design, problem.options, spatial or filter_of(problem)
-    baseline, matrix, notes = least_squares(problem)[0], design.matrix, list[Note]()
-    columns = _lagged_columns(problem, baseline, spatial, notes) if form.lags_predictors else []
+    baseline, matrix = least_squares(problem)[0], design.matrix
+    lagged = _lagged_columns(problem, baseline, spatial) if form.lags_predictors else Noted([])
+    columns, notes = lagged.value, lagged.notes
     if columns:
         matrix = np.column_stack([matrix, spatial.weights @ matrix[:, columns]])
     equation = Equation(matrix, design.observed, design.offset, baseline.has_intercept, spatial)
     if (least := matrix.shape[1] + form.has_lag + form.has_error + 2) > baseline.n:
         raise DataError(
             f"Too few rows: this model needs at least {least:,} features, and there are "
-            f"{baseline.n:,}. Use fewer terms, or ols."
+            f"{baseline.n:,}.",
+            "Use fewer terms, or ols.",
         )
     if not baseline.rss:
         raise DataError(
             f"{design.response} is an exact formula of the predictors, so nothing spatial is left "
-            "to estimate. Remove any predictor that it was calculated from."
+            "to estimate.",
+            "Remove any predictor that it was calculated from.",
         )
-    is_by_moments = form is SARAR or (method or getattr(options, "method", "ml")) == "gm"
+    is_by_moments = (form.has_lag and form.has_error) or (
+        method or getattr(options, "method", "ml")
+    ) == "gm"
     try:
-        if form is SLX:
+        if form.is_least_squares:
             fit = solve(matrix, baseline.response, baseline.has_intercept)
-            errors = chosen_covariance(problem, fit, options.standard_errors, notes)
-            model = autoregression.without_dependence(errors, spatial)
+            errors = chosen_covariance(problem, fit, options.standard_errors)
+            model, notes = (
+                likelihood.without_dependence(errors.value, spatial),
+                notes + errors.notes,
+            )
         elif is_by_moments:
             model = by_moments(equation, form.has_lag, form.has_error)
         elif form.has_lag:
-            model = autoregression.lag_by_likelihood(equation)
+            model = likelihood.lag_by_likelihood(equation)
         else:
-            model = autoregression.error_by_likelihood(equation)
+            model = likelihood.error_by_likelihood(equation)
     except AtBound as bound:
         raise _at_bound(bound.value / spatial.reach, is_by_moments, form) from None
     except NoInstruments:
         raise DataError(
             "Generalised moments need a predictor that differs among neighbours, and this formula "
-            "has none. Add one, or use lag with --method ml."
+            "has none.",
+            "Add one, or use lag with --method ml.",
         ) from None
-    return Estimate(problem, form, is_by_moments, baseline, equation, columns, model, notes)
+    return Solution(problem, form, is_by_moments, baseline, equation, columns, model, notes)
 
 
 def _lagged_columns(
-    problem: Problem, baseline: LeastSquares, spatial: SpatialFilter, notes: list[Note]
-) -> list[int]:
+    problem: Problem, baseline: LeastSquares, spatial: SpatialFilter
+) -> Noted[list[int]]:
     """Every predictor whose neighbours' mean says something new. A panel's year does not."""
     design = problem.design
     wanted = np.arange(baseline.has_intercept, baseline.k)
     is_new = added_directions(baseline.basis, spatial.weights @ design.matrix[:, wanted])[0]
-    if (repeats := [design.names[column] for column in wanted[~is_new]]) and is_new.any():
-        notes.append(Note(f"The neighbours' mean of {listing(repeats)} adds nothing: left out."))
     if not is_new.any():
         raise DataError(
-            "The neighbours' predictors add nothing to this formula. "
-            "Add a predictor that differs among neighbours, or use lag."
+            "The neighbours' predictors add nothing to this formula.",
+            "Add a predictor that differs among neighbours, or use lag.",
         )
-    return wanted[is_new].tolist()
+    repeats = [design.names[column] for column in wanted[~is_new]]
+    note = Note(f"The neighbours' mean of {listing(repeats)} adds nothing: left out.")
+    return Noted(wanted[is_new].tolist(), (note,) if repeats else ())
 
 
 def _at_bound(share: float, is_by_moments: bool, form: Form) -> DataError:
     cause = "The spatial parameter ran to the edge of its range, so there is no valid estimate."
     if is_by_moments:
-        other = "lag or error" if form is SARAR else "--method ml"
-        return DataError(f"{cause} Moments need strong predictors and many features. Try {other}.")
+        other = "lag or error" if form.has_lag and form.has_error else "--method ml"
+        return DataError(cause, f"Moments need strong predictors and many features. Try {other}.")
     if share > 0:
         return DataError(
-            f"{cause} Neighbours are almost identical, as in a smooth trend or an interpolated "
-            "surface. Add the trend's cause as a predictor, or use fewer, more distant features."
+            cause,
+            "Neighbours are almost identical, as in a smooth trend or an interpolated "
+            "surface. Add the trend's cause as a predictor, or use fewer, more distant features.",
         )
     return DataError(
-        f"{cause} Neighbours are less alike than chance, or each has too many for so small a "
-        "layer. Try fewer neighbours (--weights knn:4), or ols."
+        cause,
+        "Neighbours are less alike than chance, or each has too many for so small a "
+        "layer. Try fewer neighbours (--weights knn:4), or ols.",
     )
