@@ -3,7 +3,6 @@
 Tasks call `step` and `tell`. An interface wraps a task in `listening` to show them.
 """
 
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -77,4 +76,6 @@ def tell(note: Note) -> None:
     for listener, _ in _listeners.get():
         listener(note)
     if not _listeners.get():
+        import logging  # Here, because --help has no need of it.
+
         logging.getLogger("geo_regress").warning(note.message)
