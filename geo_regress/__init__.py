@@ -4,8 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from geo_regress.errors import DataError, GeoRegressError, UsageError
-from geo_regress.journal import Cancelled, Step, listening
-from geo_regress.notes import Note
 from geo_regress.version import __version__ as __version__
 
 if TYPE_CHECKING:
@@ -20,6 +18,7 @@ if TYPE_CHECKING:
         lag,
         logistic,
         mgwr,
+        negbin,
         ols,
         poisson,
         sarar,
@@ -28,6 +27,8 @@ if TYPE_CHECKING:
     )
     from geo_regress.api.predict import Model, Prediction, load_model
     from geo_regress.api.search import Search, search
+    from geo_regress.journal import Cancelled, Step, listening
+    from geo_regress.notes import Note
     from geo_regress.problem.dataset import Dataset
     from geo_regress.result import Check
 
@@ -58,6 +59,7 @@ __all__ = [
     "load_model",
     "logistic",
     "mgwr",
+    "negbin",
     "ols",
     "poisson",
     "sarar",
@@ -73,6 +75,8 @@ _MODULES = {
     **dict.fromkeys(("Exploration", "explore"), "api.explore"),
     **dict.fromkeys(("Model", "Prediction", "load_model"), "api.predict"),
     **dict.fromkeys(("fields", "load_layer"), "api.fields"),
+    **dict.fromkeys(("Cancelled", "Step", "listening"), "journal"),
+    "Note": "notes",
     "Fit": "api.fit",
     "Check": "result",
     "Dataset": "problem.dataset",

@@ -5,6 +5,7 @@ from typing import Literal
 
 from geo_regress.options.common import ModelOptions
 from geo_regress.options.models import (
+    CountOptions,
     DependenceOptions,
     ErrorsOptions,
     LocalOptions,
@@ -95,6 +96,15 @@ MODELS = {
             "glm.poisson:POISSON",
             likelihood="count",
             example='"stores.gpkg", "count(stores) ~ rent", layer="districts"',
+        ),
+        ModelKind(
+            "negbin",
+            "Fit counts or rates that vary more than Poisson counts do.",
+            CountOptions,
+            "glm.negbin:NEGBIN",
+            likelihood="count",
+            contains=("poisson",),
+            example='"stores.gpkg", "parking ~ log(frontage)"',
         ),
         ModelKind(
             "logistic",

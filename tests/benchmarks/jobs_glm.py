@@ -1,6 +1,6 @@
 """Poisson and logistic models, fit against fit: each side starts from arrays."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from geo_regress.api.fit import FitJob
 from geo_regress.formula import parse_formula
 from geo_regress.models.glm.logistic import LogisticEstimate
+from geo_regress.models.glm.negbin import NegbinEstimate
 from geo_regress.models.glm.poisson import PoissonEstimate
 from geo_regress.options import MODELS
 from geo_regress.parallel import one_thread
@@ -25,6 +26,9 @@ def problem(model, n):
     table["pop"] = rng.uniform(1, 5, n)
     if model == "poisson":
         table["y"], options = rng.poisson(table["pop"] * np.exp(linear)), {"exposure": "pop"}
+    elif model == "negbin":
+        mean = rng.gamma(2, table["pop"] * np.exp(linear) / 2)
+        table["y"], options = rng.poisson(mean), {"exposure": "pop"}
     else:
         table["y"], options = (rng.logistic(size=n) < 2 * linear) * 1, {}
     planned = FitJob.plan(MODELS[model], table, parse_formula(layers.formula()), options)
@@ -63,6 +67,36 @@ def statsmodels(model, n, is_glm):
         return call(fit)()
 
     return run
+
+
+@job
+def negbin():
+    def theirs(n):
+        import statsmodels.api as sm
+
+        design = problem("negbin", n).design
+
+        def fit():
+            model = sm.NegativeBinomial(design.observed, design.matrix, offset=design.offset)
+            found = model.fit(method="newton", disp=0)
+            return [*found.params[:-1], found.llf]
+
+        return call(fit)()
+
+    def fit(prepared):
+        with one_thread():
+            found = NegbinEstimate.of(prepared)
+            found.coefficients(), found.own_statistics()
+            return [*found.fit.coefficients, found.fit.log_likelihood]
+
+    for n in (1_000_000, 3_000):
+        yield Race(
+            f"negbin, {n:,} rows",
+            "statsmodels NegativeBinomial",
+            2,
+            call(fit, problem("negbin", n)),
+            partial(theirs, n),
+        )
 
 
 @job

@@ -9,7 +9,7 @@ import pytest
 import geo_regress as gr
 from geo_regress.options import MODELS
 from tests.support import ROOT, close, run, run_json
-from tests.support.contract import WRITTEN, fitted, formula, layer
+from tests.support.contract import RESPONSES, WRITTEN, fitted, formula, layer
 
 pytestmark = pytest.mark.parametrize("model", MODELS)
 
@@ -72,7 +72,7 @@ def test_a_saved_model_predicts_as_the_fit_does(model, tmp_path):
     fit = fitted(model)
     saved = gr.load_model(fit.save_model(tmp_path / "model.json"))
     close(saved.predict(layer())["estimated"], fit.features["estimated"], 1e-4, 1e-4)
-    new = layer()[20:25].drop(columns=["y", "visits", "is_open"])
+    new = layer()[20:25].drop(columns=["y", *RESPONSES.values()])
     new.geometry = new.translate(30, 30)
     pd.testing.assert_frame_equal(saved.predict(new).features, fit.predict(new).features)
     close(saved.predict(new.to_crs(4326))["estimated"], saved.predict(new)["estimated"], 1e-4)

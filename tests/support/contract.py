@@ -8,7 +8,7 @@ import shapely
 import geo_regress as gr
 from tests.support import simulated
 
-RESPONSES = {"poisson": "visits", "logistic": "is_open"}
+RESPONSES = {"poisson": "visits", "negbin": "crowds", "logistic": "is_open"}
 WRITTEN = ["estimated", "residual", "std_resid"]
 
 
@@ -24,6 +24,7 @@ def layer():
     made["kind"] = rng.choice(["mall", "street", "</script>"], len(made))
     made["visits"] = rng.poisson(np.exp(1 + 0.4 * made["a"] - 0.3 * made["b"]))
     made["is_open"] = (rng.logistic(size=len(made)) < made["a"] - made["b"]).astype(int)
+    made["crowds"] = rng.poisson(rng.gamma(4, np.exp(2 + 0.4 * made["a"] - 0.3 * made["b"]) / 4))
     made.loc[5, "a"] = np.nan
     made.loc[9, "kind"] = None
     return made

@@ -116,7 +116,7 @@ class YesNo(Response):
 
 COUNT, YES_NO = Count(), YesNo()
 # By the `family` of a saved model.
-RESPONSES: dict[str, Response] = {"poisson": COUNT, "logistic": YES_NO}
+RESPONSES: dict[str, Response] = {"poisson": COUNT, "negbin": COUNT, "logistic": YES_NO}
 
 
 def too_many_values(response: str, values: list[str], event: str) -> DataError:

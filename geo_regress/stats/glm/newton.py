@@ -113,6 +113,19 @@ class Glm:
             has_intercept=self.has_intercept,
         )
 
+    def under(self, family: Family) -> "Glm":
+        """The fit of another family on the same link, starting from this one."""
+        arrays = self.basis, self.triangle, self.observed, self.offset
+        return _maximised(family, *arrays, self.has_intercept, self.triangle @ self.coefficients)
+
+    def absorbed(self, cross: np.ndarray) -> float:
+        """How much of a further parameter's information the coefficients take up.
+
+        `cross` is the slope of each row's score against that parameter.
+        """
+        weights = self.family.derivatives(self.observed, self.linear)[1]
+        return float(cross @ self.basis @ _newton_step(self.basis, cross, weights))
+
     def null_deviance(self) -> float:
         """With only the offset and, if the model has one, the intercept."""
         linear, ones = self.offset, np.ones((len(self.offset), 1))
