@@ -85,7 +85,7 @@ def shells():
     )
 
 
-@pytest.mark.parametrize("shell", shells())
+@pytest.mark.parametrize("shell", list(shells()))
 @pytest.mark.parametrize("folder", ["my gis, 2024", "@a&b (1)"])
 def test_the_next_command_in_a_windows_shell(shell, folder, tmp_path, monkeypatch):
     (tmp_path / folder).mkdir()
