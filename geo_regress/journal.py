@@ -1,6 +1,6 @@
 """What a running task reports, step by step, and the way to stop it.
 
-Tasks call `step` and `tell`. An interface wraps a task in `listening` to show them.
+Tasks call `step` and `tell`. An interface wraps a task in `listening` and `collecting`.
 """
 
 from collections.abc import Callable, Iterator
@@ -27,20 +27,23 @@ class Step:
     seconds_left: float | None = None
 
 
-Listener = Callable[[Step | Note], None]
-_listeners: ContextVar[tuple[tuple[Listener, Event | None], ...]] = ContextVar(
+Listener = Callable[[Step], object]
+_listeners: ContextVar[tuple[tuple[Listener | None, Event | None], ...]] = ContextVar(
     "listeners", default=()
 )
+_notes: ContextVar[list[Note] | None] = ContextVar("notes", default=None)
 
 
 @contextmanager
-def listening(listener: Listener, cancel: Event | None = None) -> Iterator[None]:
+def listening(listener: Listener | None = None, cancel: Event | None = None) -> Iterator[None]:
     """Follow the progress of the tasks in a `with` block, and stop them if need be.
+
+    It holds for tasks started in this thread. A pool's workers each need their own block.
 
     Parameters
     ----------
-    listener : callable
-        Gets each `Step`, and each `Note` on a file that was saved.
+    listener : callable, optional
+        Gets each `Step`.
     cancel : threading.Event, optional
         Once it is set, from any thread, the next step raises `Cancelled`.
 
@@ -62,7 +65,8 @@ def listening(listener: Listener, cancel: Event | None = None) -> Iterator[None]
 
 def step(label: str, share: float | None = None, seconds_left: float | None = None) -> None:
     for listener, _ in _listeners.get():
-        listener(Step(label, share, seconds_left))
+        if listener:
+            listener(Step(label, share, seconds_left))
     stop_if_cancelled()
 
 
@@ -71,11 +75,21 @@ def stop_if_cancelled() -> None:
         raise Cancelled("Cancelled. Nothing was changed.")
 
 
-def tell(note: Note) -> None:
-    """Say what a saved file holds. With no one listening, as in a script, that is logged."""
-    for listener, _ in _listeners.get():
-        listener(note)
-    if not _listeners.get():
-        import logging  # Here, because --help has no need of it.
+@contextmanager
+def collecting() -> Iterator[list[Note]]:
+    """Gather what the block has to `tell`, for a command to print."""
+    token = _notes.set(notes := list[Note]())
+    try:
+        yield notes
+    finally:
+        _notes.reset(token)
 
-        logging.getLogger("geo_regress").warning(note.message)
+
+def tell(note: Note) -> None:
+    """Say what a saved file holds. With no one collecting, as in a script, that is logged."""
+    if (notes := _notes.get()) is not None:
+        notes.append(note)
+        return
+    import logging  # Here, because --help has no need of it.
+
+    logging.getLogger("geo_regress").warning(note.message)

@@ -78,6 +78,8 @@ class TableStyle:
     chart: Literal["line"] | None = None
     """To draw its first column against its index."""
     sentences: tuple[str, ...] = ()
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """What to show in place of some columns' names."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ class Explanation:
 
     effects: pd.DataFrame
     """A row for each effect, by `effect`: its `sentence`, its `interval` in words, whether it
-    is `clear` of zero, and the `term` that it belongs to."""
+    is `clear` of zero, its `size` on the model's scale, and the `term` that it belongs to."""
     importance: pd.Series
     """Each term's share of R², largest first. Empty where that has no meaning."""
     predictors: pd.DataFrame

@@ -19,7 +19,7 @@ from geo_regress.formula import Formula, parse_formula
 from geo_regress.layers import Inputs, Source, inputs_of, user_path
 from geo_regress.models.saved import SavedModel, read_model, sample_digest
 from geo_regress.notes import Note, listing
-from geo_regress.options import MODELS, CompareOptions, ModelKind, flag
+from geo_regress.options import MODELS, CompareOptions, ModelKind, ModelOptions, flag
 from geo_regress.options.search import LocatedCompareOptions
 from geo_regress.outputs.summaries.compare import compare_record, compare_summary
 from geo_regress.problem.dataset import Dataset
@@ -116,7 +116,8 @@ class CompareJob:
     dataset: Dataset | None
     given: dict[str, Any]
     fitted: dict[str, Entry]
-    formulas: dict[str, tuple[ModelKind, Formula]]
+    formulas: dict[str, tuple[ModelKind, Formula, ModelOptions]]
+    """With their shorthands spelled out."""
     options: CompareOptions
 
     @classmethod
@@ -146,12 +147,13 @@ class CompareJob:
         wanted = [name for _, formula in formulas.values() for name in formula.fields]
         wanted += [*options.own_fields(), *options.named_fields()]
         if data is None:
-            return cls(None, given, fitted, formulas, options)
+            return cls(None, given, fitted, {}, options)
         dataset = Dataset.open(data, options, list(dict.fromkeys(wanted)))
+        ready = {}
         for name, (model, formula) in formulas.items():
             taken = model.options.from_keywords(options.taken_by(model.options))
-            formulas[name] = model, spelled_out(model, dataset, formula, taken)[0]
-        return cls(dataset, given, fitted, formulas, options)
+            ready[name] = model, *spelled_out(model, dataset, formula, taken)
+        return cls(dataset, given, fitted, ready, options)
 
     @property
     def source(self) -> Source | None:
@@ -159,7 +161,9 @@ class CompareJob:
 
     @property
     def inputs(self) -> Inputs:
-        read = run_inputs(self.source, self.options, *(each for _, each in self.formulas.values()))
+        read = run_inputs(
+            self.source, self.options, *(each for _, each, _ in self.formulas.values())
+        )
         models = (self.given[name] for name in self.fitted)
         return inputs_of(read, *(getattr(model, "_inputs", model) for model in models))
 
@@ -184,17 +188,16 @@ class CompareJob:
 
     def _fit(self, dataset: Dataset) -> tuple[dict[str, Entry], list[Note]]:
         """Every formula, on the features that suit them all."""
-        first, *others = (formula for _, formula in self.formulas.values())
-        kinds = [model.options for model, _ in self.formulas.values()]
-        is_located = any(kind.needs_geometry for kind in kinds)
+        first, *others = (formula for _, formula, _ in self.formulas.values())
+        is_located = any(own.needs_geometry for _, _, own in self.formulas.values())
         options = LocatedCompareOptions(**vars(self.options)) if is_located else self.options
         common = prepare(dataset, first, options, others)
         entries, notes = {}, list(common.notes)
         holders: dict[Note, list[str]] = {}
         digests: dict[object, str] = {}
-        for name, (model, formula) in self.formulas.items():
+        for name, (model, formula, its_options) in self.formulas.items():
             taken = self.options.taken_by(model.options)
-            problem = common.with_formula(formula).with_options(model.options.from_keywords(taken))
+            problem = common.with_formula(formula).with_options(its_options)
             result = fit_problem(model, problem)[0]
             if formula.response not in digests:
                 digests[formula.response] = sample_digest(problem)

@@ -23,7 +23,7 @@ def fields(data: Any, **options: Unpack[SourceKeywords]) -> pd.DataFrame:
 
     Parameters
     ----------
-    data : path, GeoDataFrame or DataFrame
+    data : path, GeoDataFrame, DataFrame or Dataset
         The file or the layer.
     **options
 
@@ -46,7 +46,7 @@ def fields(data: Any, **options: Unpack[SourceKeywords]) -> pd.DataFrame:
 def load_layer(data: Any, **options: Unpack[SourceKeywords]) -> Dataset:
     """Keep a layer between fits, so that it is read, and its neighbours are found, only once.
 
-    If its file changes, it is read again.
+    If its file changes, it is read again. A frame is kept as it is now.
 
     Parameters
     ----------

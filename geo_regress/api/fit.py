@@ -153,7 +153,7 @@ class Fit(LayerResult):
         frames = {
             name: each
             for name, each in self._problem.options.with_
-            if isinstance(each, pd.DataFrame)
+            if isinstance(each, pd.DataFrame | Dataset)
         }
         return Model(**vars(model_of(self, self._estimate)), _frames=frames, _inputs=self._inputs)
 

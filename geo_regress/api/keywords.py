@@ -144,6 +144,7 @@ class CompareKeywords(TypedDict, total=False):
     group_by: str | None
     errors: str | None
     weight_by: str | None
+    exposure: str | None
 
 
 class WriteKeywords(TypedDict, total=False):

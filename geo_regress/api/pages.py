@@ -19,7 +19,7 @@ from geo_regress.journal import step, tell
 from geo_regress.layers import Inputs
 from geo_regress.layers.names import matching
 from geo_regress.layers.opening import open_layers
-from geo_regress.layers.source import ReadOptions
+from geo_regress.layers.source import Kept, ReadOptions
 from geo_regress.notes import Note, listing
 from geo_regress.options import PageOptions
 
@@ -138,7 +138,7 @@ def check_output(
 
 
 def _read_context(source: layers.Source, where: str | None, given: Any) -> Context:
-    if isinstance(given, pd.DataFrame):
+    if isinstance(given, pd.DataFrame | Kept):
         text, found = None, {"Context": layers.open_source(given)}
     elif isinstance(given, str | PathLike):
         text = str(given)

@@ -79,8 +79,8 @@ class Model(SavedModel):
     'stores'
     """
 
-    _frames: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    """Measured layers that were given as frames, which no file can name."""
+    _frames: Mapping[str, Any] = field(default_factory=dict)
+    """Measured layers that were given as frames or Datasets, which no file need name."""
     _inputs: layers.Inputs = ()
     """The files that it was fitted to, or loaded from."""
 

@@ -67,8 +67,9 @@ def dispersion(test: Significance, ratio: float, errors_are_classic: bool) -> Ch
         return check
     check = replace(check, message="Counts vary more than Poisson counts do.")
     if not errors_are_classic:
-        return replace(check, status="warn", advice="The standard errors allow for that.")
-    advice = "Classic standard errors are too small; the default ones allow for it."
+        advice = "The standard errors allow for that. The negbin model may fit better."
+        return replace(check, status="warn", advice=advice)
+    advice = "Classic standard errors are too small; the default ones allow for it, as negbin does."
     return replace(check, status="fail", advice=advice, retry={"errors": None})
 
 
@@ -87,7 +88,7 @@ def zeros(observed: np.ndarray, chances: np.ndarray) -> Check:
         statistic=found,
         p_value=p_value,
         z=z,
-        evidence=f"{found:,} against {expected:,.0f}",
+        evidence=f"{found:,} seen, {expected:,.0f} expected",
     )
     if p_value >= SIGNIFICANCE:
         return check
@@ -102,11 +103,15 @@ def enough_events(observed: np.ndarray, is_count: bool, predictors: int) -> Chec
     """10 of the rarer outcome a term (Peduzzi et al. 1996), or at least 5 (Vittinghoff and
     McCulloch 2007). Counts need enough features too."""
     total, size = int(observed.sum()), len(observed)
-    if is_count and total >= size:
+    above_zero = int(np.count_nonzero(observed))
+    if is_count and above_zero < min(EVENTS_WANTED * max(predictors, 1), total, size / 2):
+        events, noun = above_zero, "non-zero count"  # Many events in a few places say little.
+    elif is_count and total >= size:
         return enough_rows(size, predictors)
-    events, noun = (
-        (total, "event") if is_count or 2 * total <= size else (size - total, "non-event")
-    )
+    elif is_count or 2 * total <= size:
+        events, noun = total, "event"
+    else:
+        events, noun = size - total, "non-event"
     each, wanted = events / max(predictors, 1), EVENTS_WANTED * max(predictors, 1)
     check = Check(
         "Enough events",
@@ -118,11 +123,12 @@ def enough_events(observed: np.ndarray, is_count: bool, predictors: int) -> Chec
     )
     if events >= wanted:
         return check
+    fewer = "fewer terms, or " if predictors > 1 else ""
     is_short = each < EVENTS_NEEDED
     return replace(
         check,
         status="fail" if is_short else "warn",
         message=f"With {count(events, noun)}, there are {'too few' if is_short else 'few'} for "
         f"{count(predictors, 'term')}.",
-        advice=f"Ratios tend to be exaggerated. Use fewer terms, or {wanted:,} {noun}s or more.",
+        advice=f"Ratios tend to be exaggerated. Use {fewer}{wanted:,} {noun}s or more.",
     )

@@ -45,8 +45,14 @@ def in_space(tests: SpatialDependence, neighbours: str, remedies: Remedies) -> d
     return checks | {"moran": replace(moran, details={**moran.details, "points_to": model})}
 
 
-def moran_check(test: RatioTest, neighbours: str, remedies: Remedies, pointer: str = "") -> Check:
-    """`pointer` ends the advice."""
+def moran_check(
+    test: RatioTest,
+    neighbours: str,
+    remedies: Remedies,
+    pointer: str = "",
+    shown: float | None = None,
+) -> Check:
+    """`pointer` ends the advice. `shown` is the I that the reader sees, if not that of `test`."""
     moran = _from_ratio(
         SPACE, f"Moran's I {test.statistic:z.3f}", test, "Residuals do not cluster."
     )
@@ -54,6 +60,10 @@ def moran_check(test: RatioTest, neighbours: str, remedies: Remedies, pointer: s
     if test.p_value >= SIGNIFICANCE:
         return moran
     message = f"Neighbours have {'opposite' if test.z < 0 else 'similar'} residuals."
+    # Fitting moves the I of chance away from zero, so the sign of I is no guide.
+    if (test.statistic if shown is None else shown) * test.z < 0:
+        alike = "less" if test.z < 0 else "more"
+        message = f"Neighbours' residuals are {alike} alike than this fit would leave by chance."
     return remedies.for_clustering(test.z, pointer).on(moran, message)
 
 

@@ -122,7 +122,7 @@ def enough_rows(n: int, predictors: int) -> Check:
         check,
         status="fail" if each < 10 else "warn",
         message=f"{n:,} features are {few} for {count(predictors, 'term')}.",
-        advice=f"Use fewer terms, or {wanted:,} features or more.",
+        advice=f"Use {'fewer terms, or ' if predictors > 1 else ''}{wanted:,} features or more.",
     )
 
 

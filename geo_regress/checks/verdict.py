@@ -13,7 +13,11 @@ def verdict(result: Result) -> str:
     if result.statistics.get("residual_se") == 0:
         return "The fit is perfect, so the response is a formula of the predictors, not a finding."
     failed, warned = (
-        [check.title.lower() for check in checklist(result) if check.status == status]
+        [
+            check.title.lower().removeprefix("the ")
+            for check in checklist(result)
+            if check.status == status
+        ]
         for status in ("fail", "warn")
     )
     if failed:
@@ -26,8 +30,10 @@ def verdict(result: Result) -> str:
         return f"{result.conclusion} {trust}"
     if "r2" not in result.statistics:
         return trust
-    r2 = result.statistics["r2"]
-    share = "over 99%" if 0.995 <= r2 < 1 else f"{r2:.0%}"
+    r2 = result.statistics.get("r2_about_mean", result.statistics["r2"])
+    if r2 < -1e-9:
+        return f"The model estimates {result.response} worse than its average does. {trust}"
+    share = "over 99%" if 0.995 <= r2 < 1 else f"{r2:z.0%}"
     return f"The model explains {share} of the variation in {result.response}. {trust}"
 
 

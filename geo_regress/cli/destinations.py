@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from geo_regress.cli.shared import Flag, flags, overwrite_flag, page_options, script_flags, take
 from geo_regress.errors import UsageError
-from geo_regress.journal import Step, listening
+from geo_regress.journal import collecting
 from geo_regress.notes import Note, listing
 from geo_regress.options import PageOptions, WriteOptions, flag
 
@@ -106,8 +106,8 @@ class Destinations:
     def save(self, result: Any) -> Saved:
         from geo_regress.layers import delivering
 
-        saved, events = Saved(), list[Step | Note]()
-        with listening(events.append), delivering():
+        saved = Saved()
+        with collecting() as told, delivering():
             # The layer goes into place first: it is the write most likely to be refused.
             if written := self._write_fields(result):
                 wrote = f"Wrote {listing(written.names.values(), 8)} to {written.path}."
@@ -116,7 +116,7 @@ class Destinations:
                 options = self.page if name in _PAGES else {}
                 path = getattr(result, FILES[name][2])(path, overwrite=self.overwrite, **options)
                 saved.messages.append(f"Wrote the {name.removeprefix('save_')} to {path}.")
-        notes = tuple(dict.fromkeys(event for event in events if isinstance(event, Note)))
+        notes = tuple(dict.fromkeys(told))
         return Saved(saved.names, saved.notes + notes, [*saved.messages, *map(str, notes)])
 
     def _write_fields(self, result: "LayerResult") -> "Written | None":

@@ -12,8 +12,7 @@ from geo_regress.options import ModelKind
 
 _EXAMPLES = """\b
 Examples:
-  geo-regress {name} stores.gpkg "sales ~ age + log(income)" -o fit.gpkg
-  geo-regress {name} soil.shp -y Zinc -x "Clay %" --in-place --map map.html
+{examples}
 
 A formula may use + - : * and - 1, I(x^2), poly(x, 2), log, sqrt, C(field) and offset(), with
 backticks or [brackets] round odd names. DIST takes a unit (500m, 75km, 2mi); a bare number is in
@@ -37,7 +36,11 @@ def model_command(model: ModelKind) -> click.Command:
         params=parameters,
         callback=partial(_run, model),
         help=model.help,
-        epilog=_EXAMPLES.format(name=model.name),
+        epilog=_EXAMPLES.format(
+            examples="\n".join(
+                f"  geo-regress {model.name} {each}" for each in model.shell_examples
+            )
+        ),
     )
 
 

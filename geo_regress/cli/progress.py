@@ -2,13 +2,12 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 
 from geo_regress.journal import Step, listening
-from geo_regress.notes import Note
 from geo_regress.version import __version__
 
 
@@ -27,7 +26,7 @@ def lines() -> Iterator[None]:
             send(step=step.label, percent=int(100 * step.share))
 
     send(version=__version__)
-    with _steps_shown_by(show):
+    with listening(show):
         yield
 
 
@@ -41,7 +40,7 @@ def spinner() -> Iterator[None]:
 
     with (
         Console(stderr=True).status("Starting") as status,
-        _steps_shown_by(lambda step: status.update(Text(in_words(step)))),
+        listening(lambda step: status.update(Text(in_words(step)))),
     ):
         yield
 
@@ -56,13 +55,3 @@ def in_words(step: Step) -> str:
     if (left := step.seconds_left) is None:
         return text
     return f"{text}, about {f'{left:.0f} s' if left < 90 else f'{left / 60:.0f} min'} left"
-
-
-@contextmanager
-def _steps_shown_by(show: Callable[[Step], None]) -> Iterator[None]:
-    def listener(event: Step | Note) -> None:
-        if isinstance(event, Step):
-            show(event)
-
-    with listening(listener):
-        yield

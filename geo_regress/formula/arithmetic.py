@@ -37,7 +37,10 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "|": np.logical_or,
 }
 _LEAVE_OUT = "Leave those features out with --where."
-_LOG = "zero or negative", "Leave them out with --where or, outside an offset, use log1p()."
+_LOG = (
+    "zero or negative",
+    "Leave them out with --where. Unless it is an exposure or offset, log1p() also works.",
+)
 _DOMAINS = {
     **dict.fromkeys(("log", "log10", "log2"), _LOG),
     "log1p": ("-1 or less", _LEAVE_OUT),

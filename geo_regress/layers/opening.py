@@ -25,10 +25,10 @@ from geo_regress.layers.formats import (
 from geo_regress.layers.formats.frames import FrameSource
 from geo_regress.layers.geometry import given_crs
 from geo_regress.layers.names import free_name, matching
-from geo_regress.layers.source import EmptySourceError, Openers, ReadOptions, Source
+from geo_regress.layers.source import EmptySourceError, Kept, Openers, ReadOptions, Source
 from geo_regress.notes import Note, listing
 
-Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Kept
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:[/\\]|[/\\]vsi\w+[/\\?]", re.IGNORECASE)
 _STYLE_TABLES = (styles.TABLE, "qgis_projects")
@@ -75,6 +75,8 @@ def open_layers(data: Data, layer: str | None, options: ReadOptions) -> dict[str
             raise UsageError("layer= picks a layer from a file, and does not apply to a DataFrame.")
         source = FrameSource(data, options)
         return {source.name: source}
+    if isinstance(data, Kept):
+        return {data.source.name: data.current()}
     path = _local_path(data)
     with _readable(path):
         openers = _layers_in(path, options)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Protocol, Self, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -205,6 +205,17 @@ def stamp(parts: Iterable[Path]) -> Stamp:
         for name, state in states
         if state.st_size
     )
+
+
+@runtime_checkable
+class Kept(Protocol):
+    """Something that holds a source open, such as a Dataset."""
+
+    @property
+    def source(self) -> Source: ...
+
+    def current(self) -> Source:
+        """The same layer as its file holds it now."""
 
 
 Openers = dict[str, Callable[[], Source]]

@@ -37,6 +37,9 @@ def assemble(estimate: Estimate) -> Result:
     tables = own.tables | cluster_table(features)
     if sample.comparison is not None:
         tables["dropped"] = (_DROPPED, sample.comparison)
+    statistics = dict(own.statistics)
+    if "r2" in statistics and (design.formula.offsets or not design.formula.has_intercept):
+        statistics["r2_about_mean"] = _r2_about_mean(design.observed, found)
     return result_on(
         "fit",
         problem.rows,
@@ -49,7 +52,7 @@ def assemble(estimate: Estimate) -> Result:
         response=design.response,
         coefficients=estimate.coefficients().assign(**own.coefficient_columns),
         equation=own.equation,
-        statistics={name: value for name, value in own.statistics.items() if np.isfinite(value)},
+        statistics={name: value for name, value in statistics.items() if np.isfinite(value)},
         headline=own.headline,
         checks=checks,
         notes=(*problem.notes, *own.notes),
@@ -80,6 +83,13 @@ def result_on(
         source=None if layer.source.path is None else str(layer.source.path),
         **members,
     )
+
+
+def _r2_about_mean(observed: np.ndarray, found: Residuals) -> float:
+    """The share of the response's own variation, which R² is not with an offset or no intercept."""
+    weights = None if found.root_weights is None else found.root_weights**2
+    total = np.average((observed - np.average(observed, weights=weights)) ** 2, weights=weights)
+    return float(1 - np.average(found.raw**2, weights=weights) / total)
 
 
 def _checks(problem: Problem, found: Residuals, own: Particulars) -> dict[str, Check]:

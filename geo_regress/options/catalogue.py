@@ -35,8 +35,16 @@ class ModelKind:
     """None where a model with fewer terms is no special case, as each has its own bandwidth."""
     example: str = '"stores.gpkg", "sales ~ income + dist_retail"'
     """The arguments of its docstring's example."""
+    shell_examples: tuple[str, ...] = (
+        'stores.gpkg "sales ~ age + log(income)" -o fit.gpkg',
+        'soil.shp -y Zinc -x "Clay %" --in-place --map map.html',
+    )
 
 
+_COUNT_EXAMPLES = (
+    'towns.gpkg "cases ~ poverty" --exposure people -o fit.gpkg',
+    'roads.shp -y Crashes -x "Speed limit" --map map.html',
+)
 MODELS = {
     kind.name: kind
     for kind in [
@@ -96,6 +104,7 @@ MODELS = {
             "glm.poisson:POISSON",
             likelihood="count",
             example='"stores.gpkg", "count(stores) ~ rent", layer="districts"',
+            shell_examples=_COUNT_EXAMPLES,
         ),
         ModelKind(
             "negbin",
@@ -105,6 +114,7 @@ MODELS = {
             likelihood="count",
             contains=("poisson",),
             example='"stores.gpkg", "parking ~ log(frontage)"',
+            shell_examples=_COUNT_EXAMPLES,
         ),
         ModelKind(
             "logistic",
@@ -113,6 +123,10 @@ MODELS = {
             "glm.logistic:LOGISTIC",
             likelihood="yes or no",
             example='"stores.gpkg", "sales > 1e6 ~ income"',
+            shell_examples=(
+                'stores.gpkg "closed ~ log(income)" -o fit.gpkg',
+                'soil.shp "Zinc > 500 ~ Clay" --map map.html',
+            ),
         ),
         ModelKind(
             "gwr",

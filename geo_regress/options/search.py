@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from geo_regress.errors import UsageError
 from geo_regress.options.common import ClusterOptions, ModelOptions
 from geo_regress.options.declaring import Option, Pairs, flag, option
-from geo_regress.options.models import OlsOptions
+from geo_regress.options.models import CountOptions, OlsOptions
 
 SIGNS = {"+": 1, "positive": 1, "1": 1, "+1": 1, "-": -1, "negative": -1, "-1": -1}
 
@@ -71,7 +71,7 @@ class SearchOptions(ClusterOptions, ChoosingOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CompareOptions(ChoosingOptions, OlsOptions):
+class CompareOptions(ChoosingOptions, CountOptions, OlsOptions):
     """How to fit the formulas. Each kind of model gets the options that it takes."""
 
 

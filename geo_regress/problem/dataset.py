@@ -15,7 +15,7 @@ from geo_regress import layers
 from geo_regress.errors import DataError, UsageError
 from geo_regress.layers import Layer, Source
 from geo_regress.layers.names import matching
-from geo_regress.layers.source import stamp
+from geo_regress.layers.source import ReadOptions, stamp
 from geo_regress.layers.values.reader import ValueReader
 from geo_regress.neighbours import Neighbours, Placement
 from geo_regress.neighbours.weight_files import weights_path
@@ -71,12 +71,19 @@ class Dataset:
                 "Load that one with load_layer.",
             )
         changed = replace(source.options, **{key: value for key, value in reading.items() if value})
-        if changed == source.options and not source.was_touched():
-            return data
-        try:
-            return cls(source.reopen(changed))
-        except (DataError, OSError) as error:
-            raise source.changed_error() from error
+        current = data.current(changed)
+        return data if current is source else cls(current)
+
+    def current(self, options: ReadOptions | None = None) -> Source:
+        """The layer as its file holds it now."""
+        source = self.source
+        if options in (None, source.options) and not source.was_touched():
+            return source
+        if source.path is not None and not source.path.exists():
+            raise DataError(
+                f"{source.path} no longer exists.", "Load the layer from where it is now."
+            )
+        return source.reopen(options)
 
     def reader(self, options: InputOptions) -> ValueReader:
         source = self.source

@@ -19,6 +19,9 @@ from geo_regress.layers.source import ReadOptions
 from geo_regress.notes import Note
 from geo_regress.options import Options, Pairs
 
+# In metres or feet, a distance that no one would call far from a layer.
+_NEARBY = 10_000
+
 
 @dataclass
 class RelatedLayers:
@@ -82,8 +85,29 @@ class RelatedLayers:
             x, y = map(float, addition.split(",") if isinstance(addition, str) else addition)
         except (ValueError, TypeError):
             return layers.read_layer(_open(addition, name), fields, label="none")
+        _require_own_units(name, x, y, related)
         table = pd.DataFrame(np.nan, [-1], fields)
         return replace(related, table=table, geometry=shapely.points([(x, y)]))
+
+
+def _require_own_units(name: str, x: float, y: float, related: Layer) -> None:
+    """A point in the wrong units would lie far away, and so seem to make no difference."""
+    if related.crs is None or related.geometry is None:
+        return
+    west, south, east, north = shapely.total_bounds(related.geometry)
+    reach = max(east - west, north - south, _NEARBY)
+    is_near = west - reach <= x <= east + reach and south - reach <= y <= north + reach
+    could_be_degrees = abs(x) <= 360 and abs(y) <= 360
+    if (
+        abs(x) > 360 or abs(y) > 90
+        if related.crs.is_geographic
+        else could_be_degrees and not is_near
+    ):
+        raise DataError(
+            f"The point {x:.10g},{y:.10g} is not in the coordinates of {name}, which are "
+            f"{related.crs.name}. Give X,Y in those, such as {west:.8g},{south:.8g}, "
+            "or a file that holds the point."
+        )
 
 
 def run_inputs(source: Source | None, options: Options, *formulas: Formula) -> layers.Inputs:

@@ -21,6 +21,7 @@ from geo_regress.result import Places
 from geo_regress.stats import description
 
 _FEW_LEVELS = 12
+_FEWEST_FOR_R = 10
 _COLUMNS = [
     *("type", "n", "nulls", "distinct"),
     *(member.name for member in fields(description.Distribution)),
@@ -36,7 +37,12 @@ class ExploreResult:
     fields: pd.DataFrame
     """A row for each field: its type, nulls, distribution, Moran's I, transform and remark."""
     correlations: pd.DataFrame
-    """Pearson's r of the numeric fields, each pair on the features that have both."""
+    """Pearson's r of the numeric fields, each pair on the features that have both.
+
+    Like Moran's I, it is of a field's `transform`, if it has one.
+    """
+    overlaps: np.ndarray
+    """How many features each of those rests on."""
     values: pd.DataFrame
     """The fields as a model would read them, for each input feature. Null outside `selected`."""
     logged: tuple[str, ...]
@@ -53,11 +59,14 @@ class ExploreResult:
 
     @property
     def pairs(self) -> pd.DataFrame:
-        """Each pair of numeric fields, `first` and `second`, with its `r`, strongest first."""
+        """Each pair of numeric fields, `first` and `second`, with its `r`, surest first."""
         first, second = np.triu_indices(len(self.correlations), 1)
         names, r = self.correlations.index, self.correlations.to_numpy()[first, second]
-        pairs = pd.DataFrame({"first": names[first], "second": names[second], "r": r}).dropna()
-        return pairs.sort_values("r", key=abs, ascending=False, kind="stable", ignore_index=True)
+        pairs = pd.DataFrame({"first": names[first], "second": names[second], "r": r})
+        # The end of r's 95% interval that is nearer zero (Fisher 1921).
+        spare = np.maximum(self.overlaps[first, second] - 3, 1)
+        least = np.arctanh(np.minimum(np.abs(r), 1 - 1e-12)) - 1.96 / np.sqrt(spare)
+        return pairs.iloc[np.argsort(-least, kind="stable")].dropna().reset_index(drop=True)
 
 
 def explore_fields(
@@ -75,7 +84,7 @@ def explore_fields(
         raise DataError(f"There are no features to explore in {layer.name}. {remedy}")
     linked = _neighbours(everyone)
 
-    rows, values, skipped, read_notes = {}, {}, [], list[Note]()
+    rows, values, evened, skipped, read_notes = {}, {}, {}, [], list[Note]()
     position = np.where(layer.selected, np.cumsum(layer.selected) - 1, -1)
     for name in names:
         step(f"Describing {name}")
@@ -86,8 +95,12 @@ def explore_fields(
             continue
         values[name] = pd.Series(column.array.take(position, allow_fill=True))
         rows[name] = {"type": kind, "remark": remark} | _describe(name, column)
-        if kind != "category" and linked.value:
-            rows[name] |= _moran(everyone, values[name].to_numpy())
+        if kind != "category":
+            # A few extreme values would otherwise hide a pattern, or make a correlation.
+            evened[name] = values[name].to_numpy()
+            if function := rows[name].get("function"):
+                evened[name] = getattr(np, function)(evened[name])
+            rows[name] |= _moran(everyone, evened[name]) if linked.value else {}
     if not rows:
         raise DataError(f"{layer.name} has no numbers or categories to explore. Choose another.")
 
@@ -96,10 +109,16 @@ def explore_fields(
         notes.append(Note(f"--where left out {count(len(left_out), 'feature')}.", left_out))
     if skipped:
         notes.append(Note(f"Not described, as names, constants or empty: {listing(skipped, 8)}."))
+    if transforms := [row["transform"] for row in rows.values() if "transform" in row]:
+        notes.append(Note(f"Moran's I and the correlations use {listing(transforms, 8)}."))
+    numbers = pd.DataFrame(evened)
+    known = numbers.notna().to_numpy(np.float32)
+    fewest = max(min(_FEWEST_FOR_R, int(layer.selected.sum()) // 2), 3)
     table = pd.DataFrame(values).set_axis(layer.table.index)
     return ExploreResult(
         fields=pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="field"), _COLUMNS),
-        correlations=table.select_dtypes(float).corr(min_periods=3).rename_axis("field"),
+        correlations=numbers.corr(min_periods=fewest).rename_axis("field"),
+        overlaps=known.T @ known,
         values=table,
         logged=tuple(name for name, row in rows.items() if row.get("function") == "log"),
         selected=layer.selected,

@@ -20,7 +20,9 @@ from geo_regress.result import Check, Features, Field, Result, Scale, Tables, Ta
 from geo_regress.stats.changes import noticeable
 from geo_regress.tasks.scenario import Application, Situation, first_reasons
 
-_OVERALL = TableStyle("The change overall", "The mean is on the scale of the formula’s left side.")
+_OVERALL = TableStyle(
+    "The change overall", "The mean is over every feature, on the scale of the formula’s left side."
+)
 _BOUNDS = {
     "pred_low": "Lowest likely value",
     "pred_high": "Highest likely value",
@@ -183,12 +185,15 @@ def _level_sentence(features: Features, outcome: Outcome) -> str:
 def _change_summary(
     change: Change, features: Features, observed: np.ndarray | None, outcome: Outcome, level: float
 ) -> tuple[str, Tables]:
-    mean, low, high = change.mean
-    moved = int(noticeable(change.each[0]).sum())
-    if not moved:
+    is_moved = noticeable(change.each[0])
+    if not (moved := int(is_moved.sum())):
         return "This change alters no estimate.", {}
+    # The rest add nothing to the overall mean, or to its margins.
+    mean, size = change.each[0, is_moved].mean(), len(is_moved)
+    low, high = mean + np.subtract(change.mean[1:], change.mean[0]) * size / moved
+    which = "Over them all" if moved == size else "There"
     sentence = (
-        f"The change alters {moved:,} of {count(change.each.shape[1], 'estimate')}. Over them all, "
+        f"The change alters {moved:,} of {count(size, 'estimate')}. {which}, "
         f"{outcome.name} would be {outcome.change(mean)} on average "
         f"({level * 100:g}% interval: {outcome.interval(low, high)})."
     )
@@ -201,9 +206,15 @@ def _change_summary(
             "total forecast": (forecast, np.nan, np.nan),
         }
         way = "rise" if forecast > today else "fall"
-        sentence += (
-            f" The total of {rounded(today, 4)} would {way} by {rounded(abs(forecast - today))}."
+        # Where forecasts are kept in range, they do not add up to the changes.
+        is_plain = outcome.log_base or np.isclose(
+            forecast - today, change.each[0, known].sum(), 0.01
         )
+        start = (
+            "The" if is_plain else "Going by what each feature had, and not by its estimate, the"
+        )
+        sentence += f" {start} total of {rounded(today, 4)} would {way}"
+        sentence += f" by {rounded(abs(forecast - today))}."
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["estimate", "low", "high"])
     return sentence, {"change": (_OVERALL, table.rename_axis("figure"))}
 

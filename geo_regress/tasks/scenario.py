@@ -11,8 +11,8 @@ from geo_regress import layers
 from geo_regress.errors import DataError, UsageError
 from geo_regress.formula import Predictors, Role, replay
 from geo_regress.formula.arithmetic import Calculator
-from geo_regress.formula.functions import checked
-from geo_regress.formula.syntax import Name, Node, Text, parse_sides, rename
+from geo_regress.formula.functions import checked, text_comparison
+from geo_regress.formula.syntax import Call, Name, Node, Text, parse_sides, rename
 from geo_regress.formula.terms import fields_of, needs_of
 from geo_regress.layers import Layer, Source
 from geo_regress.layers.names import fold, matching
@@ -143,6 +143,8 @@ class Application:
                 raise DataError(f"{source.name} has no field '{name}' for --set to change.")
             old = (table if name in table else baseline)[name]
             is_category = name in self.model.fields and self.model.fields[name].is_category
+            if isinstance(node, Text) and is_category:
+                self._require_level(name, node.value, old)
             if isinstance(node, Text) or (is_category and isinstance(node, Name)):
                 new = (
                     node.value if isinstance(node, Text) else table[node.name].astype(object).array
@@ -154,6 +156,18 @@ class Application:
                 table[name] = np.where(chosen, values.value, kept.value)
                 calculated[name] = calculated.get(name, ()) + values.notes + kept.notes
         return table, calculated
+
+    def _require_level(self, name: str, level: str, stored: pd.Series) -> None:
+        """A misspelt level would otherwise pass for a change that makes no difference."""
+        formula, known = self.model.formula, list[str]()
+        for node in (node for term in formula.terms for node in term if name in fields_of(node)):
+            if comparison := text_comparison(node.operands[0] if isinstance(node, Call) else node):
+                known += [comparison[1].value, *map(str, stored.dropna().unique())]
+            else:
+                known += self.model.codings[str(node)].levels
+        if known and not matching(known, level.strip()):
+            levels = listing(dict.fromkeys(known), 12, "or")
+            raise DataError(f"The model knows no {name} '{level}'. In --set, use {levels}.")
 
     def _situation(
         self,

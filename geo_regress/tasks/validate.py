@@ -21,11 +21,6 @@ FOLDS = 10
 REFITTED_UP_TO = 60
 # A fall in R² on held-out features beyond this earns a warning.
 LARGEST_GAP = 0.1
-_PREDICTS = TableStyle(
-    "Does it predict?",
-    "Errors on features that were left out of the fit. Blocks stand for new areas.",
-    "validation",
-)
 _PATTERN_HOLDS = TableStyle(
     "Does the spatial pattern hold?",
     "Moran's I of the residuals under other definitions of a neighbour.",
@@ -36,7 +31,13 @@ _PATTERN_HOLDS = TableStyle(
 def validated(result: Result, estimate: Estimate) -> Result:
     """The fit's Result with the tables and checks of `--validate`."""
     scores, (style, holds) = _cross_validation(estimate), _robustness(result, estimate)
-    tables: Tables = {"cross_validation": (_PREDICTS, scores), "robustness": (style, holds)}
+    caption = "Errors on features that were left out of the fit."
+    if estimate.problem.places:
+        caption += " Blocks stand for new areas."
+    tables: Tables = {
+        "cross_validation": (TableStyle("Does it predict?", caption, "validation"), scores),
+        "robustness": (style, holds),
+    }
     checks = {"cross_validation": prediction_check(scores), "robustness": _robustness_check(holds)}
     if (by_scheme := _moran_by_scheme(estimate)) is not None:
         tables["moran_by_neighbours"] = (_PATTERN_HOLDS, by_scheme)

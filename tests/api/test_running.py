@@ -88,6 +88,23 @@ def test_a_kept_layer_follows_its_file(tmp_path):
         gr.ols(kept, "y ~ a", layer="other")
 
 
+def test_a_kept_layer_goes_wherever_a_layer_does(tmp_path):
+    gpd.read_file(STORES, layer="transit").to_file(path := tmp_path / "stops.gpkg")
+    kept, text = gr.load_layer(path), "sales ~ distance(stops)"
+    assert gr.fields(kept).equals(gr.fields(path))
+    fit = gr.ols(STORES, text, with_={"stops": kept})
+    close(
+        fit.predict()["estimated"],
+        gr.ols(STORES, text, with_={"stops": path}).features["estimated"],
+    )
+    assert fit.report(tmp_path / "page.html", context=kept).exists()
+    with pytest.raises(gr.DataError, match=r"stops\.gpkg"):
+        fit.write(path, overwrite=True)
+    path.rename(tmp_path / "moved.gpkg")
+    with pytest.raises(gr.DataError, match="no longer exists"):
+        gr.explore(kept)
+
+
 def test_a_source_cannot_be_changed():
     with pytest.raises(AttributeError, match="immutable"):
         gr.load_layer(layer()).source.name = "other"

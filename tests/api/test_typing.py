@@ -31,6 +31,9 @@ gr.gwr(gr.load_layer("a.gpkg", crs=4326), y="y", x=["x"], kernel="gaussian", ban
 fit.write("b.gpkg", prefix="ols_", extra_fields="all")
 fit.predict(set="x = 1", level=90).report("a.html", basemap=True)
 gr.search("a.gpkg", "y ~ x", max_terms=2).fit(errors="hc3")
+steps: list[gr.Step] = []
+with gr.listening(steps.append):
+    gr.fields("a.gpkg")
 status: str = fit.checks["moran"].status
 """
 WRONG = """\

@@ -41,7 +41,7 @@ def ours(model, n):
     def fit(prepared):
         with one_thread():
             found = ESTIMATES[model].of(prepared)
-            _ = found.trusts_likelihood, found.has_classic_errors
+            _ = found.has_classic_errors
             errors = found.covariance("classic").value.standard_errors
             return [*found.fit.coefficients, *errors, found.fit.log_likelihood]
 

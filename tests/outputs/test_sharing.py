@@ -47,7 +47,9 @@ def unique_parts(path):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_a_map_is_that_of_the_selected_features_alone(model, frame):
-    formula = {"poisson": "events", "logistic": "is_up"}.get(model, "y") + " ~ a + kind"
+    formula = {"poisson": "events", "negbin": "events", "logistic": "is_up"}.get(
+        model, "y"
+    ) + " ~ a + kind"
     for name, data, where in (("all", frame, OURS), ("ours", frame[:80], None)):
         fit = getattr(gr, model)(data, formula, where=where, order_by="day")
         fit.save_map(f"{name}.html")

@@ -49,7 +49,7 @@ def test_morans_i_of_polygons():
 
 def test_morans_i_finds_neighbours_among_the_features_with_a_value(gappy):
     for name, row in gr.explore(gappy, weights="knn:5").fields.iterrows():
-        known = gappy.dropna(subset=name)
+        known = gappy.dropna(subset=name).assign(b=np.log(gappy["b"]))
         assert_moran(row, known[name], KNN.from_dataframe(known, k=5))
 
 

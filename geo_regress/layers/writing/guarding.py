@@ -11,7 +11,7 @@ from geo_regress.errors import DataError, UsageError
 from geo_regress.layers import atomic
 from geo_regress.layers.formats import FOUND_IN_FOLDERS, shapefile
 from geo_regress.layers.names import fold
-from geo_regress.layers.source import Source
+from geo_regress.layers.source import Kept, Source
 from geo_regress.options import Options
 
 _IN_VRT = re.compile(r"(?i)<SrcDataSource[^>]*>([^<]*)")
@@ -46,6 +46,8 @@ def inputs_of(*things: object) -> Inputs:
             found += [Location(file, thing.name) for file in (thing.path, thing.file)]
         elif isinstance(thing, str | os.PathLike) and os.fspath(thing):
             found.append(Location.of(thing))
+        elif isinstance(thing, Kept):
+            found += inputs_of(thing.source)
         elif isinstance(thing, Options):
             found += inputs_of(*thing.named_files())
         elif isinstance(thing, tuple | list):

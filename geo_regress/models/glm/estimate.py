@@ -49,7 +49,6 @@ class GlmEstimate(ABC):
     adjective: ClassVar[str]
     """As in "a Poisson model"."""
     response: ClassVar[Response]
-    headline: ClassVar[tuple[Headline, ...]] = (PSEUDO_R2,)
     further_parameters: ClassVar[int] = 0
     """Those that AIC counts beside the coefficients."""
     retests_moran: ClassVar[bool] = True
@@ -67,6 +66,9 @@ class GlmEstimate(ABC):
 
     @abstractmethod
     def conclusion(self, statistics: dict[str, float]) -> str: ...
+
+    def headline(self) -> tuple[Headline, ...]:
+        return (PSEUDO_R2,)
 
     def own_checks(self) -> dict[str, Check]:
         return {}
@@ -96,9 +98,9 @@ class GlmEstimate(ABC):
     def has_classic_errors(self) -> bool:
         return self.error_kind == "classic"
 
-    @property
-    def trusts_likelihood(self) -> bool:
-        return True
+    def likelihood_ratio(self, gain: float) -> float | None:
+        """Against no predictors, given their `gain` in deviance. None if the test does not hold."""
+        return gain
 
     def covariance(self, errors: str) -> Noted[Covariance]:
         """Least squares' sandwiches, applied to the working fit, are the model's (Zeileis 2006)."""
@@ -164,9 +166,7 @@ class GlmEstimate(ABC):
         statistics = self._statistics() | {"condition_number": overlap.condition_number}
         own, response = self.own_checks(), self.response
         in_time = ["durbin_watson"] if fit.working.rss else []
-        ratios = ratio_tables(
-            self.problem, response.ratio, response.multiplied(design), self.estimator().link
-        )
+        ratios = ratio_tables(self.problem, response, self.estimator().link)
         meaning = f"estimated is the {response.estimate_is}."
         meaning += " The map shows std_resid, a deviance residual."
         return Particulars(
@@ -175,7 +175,7 @@ class GlmEstimate(ABC):
             equation=equation_of(design.formula, statistics, errors.df, response),
             coefficient_columns={"standardised": standardised, "vif": overlap.vif},
             statistics=statistics,
-            headline=self.headline,
+            headline=self.headline(),
             check_order=(
                 "reset",
                 "collinearity",
@@ -275,8 +275,8 @@ class GlmEstimate(ABC):
             "log_likelihood": log_likelihood,
             **asdict(goodness.criteria(log_likelihood, size, working.n)),
         }
-        if slopes and self.trusts_likelihood:
-            statistics |= {"lr": gain, "lr_p_value": chi_squared_test(gain, slopes).p_value}
+        if slopes and (ratio := self.likelihood_ratio(gain)) is not None:
+            statistics |= {"lr": ratio, "lr_p_value": chi_squared_test(ratio, slopes).p_value}
         if not self.has_classic_errors and (wald := self._chosen.value.wald(working.slopes)):
             total = wald.statistic * (wald.df if wald.df_denominator else 1)
             statistics |= {"wald": total, "wald_p_value": wald.p_value}
@@ -305,8 +305,10 @@ class GlmEstimate(ABC):
             return independence.untested_in_space(independence.NO_GEOMETRY)["moran"]
         if (test := self._scores.moran(neighbours.matrix)) is None:
             return independence.untested_in_space(independence.NOTHING_TO_TEST)["moran"]
-        check = independence.moran_check(test, neighbours.description, self._remedies)
         statistic = moran_statistic(self.fit.deviance_residuals, neighbours.matrix)
+        check = independence.moran_check(
+            test, neighbours.description, self._remedies, shown=statistic
+        )
         return replace(
             check,
             statistic=statistic,

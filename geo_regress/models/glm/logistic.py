@@ -24,7 +24,9 @@ from geo_regress.stats.glm.classification import area_under_curve, confusion
 
 class LogisticEstimate(GlmEstimate):
     name, adjective, response = "logistic", "logistic", YES_NO
-    headline = (PSEUDO_R2, Headline("auc", "AUC", "0.5 is chance, 1 is perfect"))
+
+    def headline(self) -> tuple[Headline, ...]:
+        return (PSEUDO_R2, Headline("auc", "AUC", "0.5 is chance, 1 is perfect"))
 
     def own_statistics(self) -> dict[str, float]:
         fit, is_event = self.fit, self.fit.observed == 1

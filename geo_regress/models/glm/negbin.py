@@ -19,12 +19,12 @@ from geo_regress.stats.glm.negative_binomial import (
 from geo_regress.stats.glm.newton import Glm
 from geo_regress.stats.tails import chi_squared_test
 
+TOTAL_TOLERANCE = 0.1
 _SIMPLER = Remedy("The simpler Poisson model will do.", {"model": "poisson"}, "warn")
 
 
 class NegbinEstimate(CountEstimate):
     name, adjective, further_parameters = "negbin", "negative binomial", 1
-    headline = (PSEUDO_R2, Headline("theta", "Theta", "Smaller means more variable counts"))
 
     @classmethod
     def maximised(cls, fit: Glm) -> Glm:
@@ -38,6 +38,17 @@ class NegbinEstimate(CountEstimate):
     def scatter(self) -> Scatter:
         return Scatter(growing=1 / self.family.theta)
 
+    def headline(self) -> tuple[Headline, ...]:
+        theta = Headline("theta", "Theta", "Smaller means more variable counts")
+        return (PSEUDO_R2,) if self.family.is_unbounded else (PSEUDO_R2, theta)
+
+    def likelihood_ratio(self, gain: float) -> float | None:
+        """The model with no predictors gets a θ of its own, as in R's `anova` of two fits."""
+        if not self.fit.has_intercept:
+            return None
+        null = fit_negative_binomial(self.fit.of_intercept(self.response.link))
+        return max(2 * (self.fit.log_likelihood - null.log_likelihood), 0)
+
     def own_statistics(self) -> dict[str, float]:
         theta = self.family.theta
         information = 0 if self.family.is_unbounded else theta_derivatives(self.fit, theta)[1]
@@ -45,7 +56,11 @@ class NegbinEstimate(CountEstimate):
         return {"theta": theta, "theta_std_error": error, **super().own_statistics()}
 
     def own_checks(self) -> dict[str, Check]:
-        return {"dispersion": self._against_poisson(), **super().own_checks()}
+        return {
+            "dispersion": self._against_poisson(),
+            **super().own_checks(),
+            "total": self._total(),
+        }
 
     def own_notes(self) -> list[Note]:
         if self.family.is_unbounded:
@@ -59,6 +74,21 @@ class NegbinEstimate(CountEstimate):
         return [
             Note(f"A count expected to be m has a variance of m + m²/theta, and theta is {theta}.")
         ]
+
+    def _total(self) -> Check:
+        """Unlike Poisson estimates, these need not add up to what was observed."""
+        estimated, observed = float(self.fit.mean.sum()), float(self.fit.observed.sum())
+        check = Check(
+            "Total",
+            "pass",
+            "The estimates add up to about the observed total.",
+            statistic=estimated / observed,
+            evidence=f"{estimated:,.0f} estimated, {observed:,.0f} observed",
+        )
+        if abs(estimated / observed - 1) <= TOTAL_TOLERANCE:
+            return check
+        remedy = Remedy("Where totals or the largest counts matter, use poisson.", status="warn")
+        return remedy.on(check, "The estimates do not add up to the observed total.")
 
     def _against_poisson(self) -> Check:
         """The Poisson lies on the edge of θ's range, which halves p (Self and Liang 1987)."""

@@ -45,10 +45,9 @@ class PoissonEstimate(CountEstimate):
             not self.is_overdispersed if self.error_kind == "auto" else self.error_kind == "classic"
         )
 
-    @property
-    def trusts_likelihood(self) -> bool:
+    def likelihood_ratio(self, gain: float) -> float | None:
         """Overdispersed counts have no Poisson likelihood, so only the Wald test holds for them."""
-        return self.has_classic_errors or not self.is_overdispersed
+        return gain if self.has_classic_errors or not self.is_overdispersed else None
 
     def covariance(self, errors: str) -> Noted[Covariance]:
         working, kind = self.fit.working, split_errors(errors)[0]

@@ -34,6 +34,9 @@ class Response(ResponseScale, ABC):
     def __init__(self) -> None:
         self.caption = f"In {self.units}. A small p is evidence against no effect."
 
+    def ratio_in_words(self, design: Design) -> str:
+        return self.ratio
+
     @abstractmethod
     def require(self, design: Design, model: str) -> None:
         """Refuse other values. `model` names the one that was asked for."""
@@ -64,8 +67,12 @@ class Count(Response):
         return f"log(expected {response})"
 
     def multiplied(self, design: Design) -> Outcome:
-        name = f"the rate of {design.response}" if design.formula.offsets else design.response
-        return Outcome(name, math.e)
+        if design.formula.offsets:
+            return Outcome(f"the rate of {design.response}", math.e, is_rate=True)
+        return Outcome(design.response, math.e)
+
+    def ratio_in_words(self, design: Design) -> str:
+        return "rate" if design.formula.offsets else "count"
 
     def room(self, observed: np.ndarray, baseline: np.ndarray) -> float:
         return 1.0

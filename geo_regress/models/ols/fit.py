@@ -89,6 +89,8 @@ class OlsEstimate:
             "condition_number": overlap.condition_number,
             "residual_sum": float(found.raw.sum()),
         }
+        if self.weights is not None:
+            statistics["unweighted_residual_se"] = math.sqrt(found.raw @ found.raw / fit.df)
         tests = {term.label: self._trusted.wald(term.columns) for term in design.terms}
         of_response = discrete.suits_a_line(design, design.observed - found.raw)
         in_space = self._in_space()

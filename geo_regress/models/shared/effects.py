@@ -1,7 +1,7 @@
 """Each effect of a model in words and real units."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,16 +12,18 @@ from geo_regress.formula import Design, replay
 from geo_regress.formula.arithmetic import Columns, level_names
 from geo_regress.formula.design import TermColumns
 from geo_regress.formula.syntax import Call, Node
-from geo_regress.formula.terms import label
+from geo_regress.formula.terms import fields_of, label
 from geo_regress.formula.variables import Category
 from geo_regress.notes import listing
 
 _LOG_BASES = {"log": math.e, "log10": 10.0, "log2": 2.0}
+_MOST_SENTENCES = 8
 _AVERAGED_ROWS = 2_000
 _MOST_LEVELS_AVERAGED = 30
 
-# From a weighting of the design's columns to the effect's estimate and its 95% bounds.
-Estimator = Callable[[np.ndarray], tuple[float, float, float]]
+# From a weighting of the design's columns, and a change in the offset, to the effect's estimate
+# and its 95% bounds.
+Estimator = Callable[[np.ndarray, float], tuple[float, float, float]]
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Outcome:
     name: str
     log_base: float | None = None
     verb: str = "is"
+    is_rate: bool = False
+    """Whether it is for each unit of the offset, and so does not move with that."""
 
     @classmethod
     def of(cls, node: Node) -> "Outcome":
@@ -49,11 +53,13 @@ class Outcome:
             else f"{rounded(abs(factor - 1) * 100, 2)}%"
         )
 
-    def change(self, change: float) -> str:
+    def change(self, change: float, versus: str = "") -> str:
+        """`versus` is what it is compared with, such as "for mall"."""
         amount = self.amount(change)
         if self._is_multiple(change):
-            return f"{amount} as high"
-        return f"{amount} {'lower' if change < 0 else 'higher'}"
+            return f"{amount} as high as {versus}" if versus else f"{amount} as high"
+        way = f"{amount} {'lower' if change < 0 else 'higher'}"
+        return f"{way} than {versus}" if versus else way
 
     def interval(self, low: float, high: float) -> str:
         near, far = sorted((low, high), key=abs)
@@ -82,6 +88,8 @@ class Contrast:
     weights: np.ndarray
     versus: str = ""
     caveat: str = ""
+    offset: float = 0
+    """How far the step moves the offset."""
 
 
 def describe_effects(
@@ -89,13 +97,13 @@ def describe_effects(
     columns: Columns,
     outcome: Outcome,
     estimate: Estimator,
-    detail: Callable[[np.ndarray], str] = lambda _weights: "",
+    detail: Callable[[Contrast], str] = lambda _step: "",
     endings: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """The rows of `Explanation.effects`. `detail` adds to each sentence, and `endings` by term."""
     steps = (
         replace(step, caveat=step.caveat + (endings or {}).get(step.term, ""))
-        for step in contrasts(design, columns)
+        for step in contrasts(design, columns, outcome)
     )
     return in_words(steps, outcome, estimate, detail)
 
@@ -104,33 +112,48 @@ def in_words(
     steps: Iterable[Contrast],
     outcome: Outcome,
     estimate: Estimator,
-    detail: Callable[[np.ndarray], str] = lambda _weights: "",
+    detail: Callable[[Contrast], str] = lambda _step: "",
 ) -> pd.DataFrame:
     rows = {}
     for contrast in steps:
-        effect, low, high = estimate(contrast.weights)
-        sentence = f"{contrast.condition}, {outcome.name} {outcome.verb} {outcome.change(effect)}"
-        sentence += f"{contrast.versus}{detail(contrast.weights)}{contrast.caveat}."
-        rows[contrast.name] = (contrast.term, sentence, outcome.interval(low, high), low * high > 0)
-    names = ["term", "sentence", "interval", "clear"]
+        effect, low, high = estimate(contrast.weights, contrast.offset)
+        sentence = f"{contrast.condition}, {outcome.name} {outcome.verb} "
+        sentence += f"{outcome.change(effect, contrast.versus)}{detail(contrast)}{contrast.caveat}."
+        rows[contrast.name] = (
+            contrast.term,
+            sentence,
+            outcome.interval(low, high),
+            low * high > 0,
+            abs(effect),
+        )
+    names = ["term", "sentence", "interval", "clear", "size"]
     return pd.DataFrame.from_dict(rows, orient="index", columns=names).rename_axis("effect")
 
 
-def contrasts(design: Design, columns: Columns) -> Iterator[Contrast]:
-    """A coefficient speaks for itself unless its field is in other columns too."""
-    done = set()
+def first_few(sentences: Sequence[str]) -> tuple[str, ...]:
+    """For below a table that has every effect."""
+    rest = len(sentences) - _MOST_SENTENCES
+    if rest < 2:
+        return tuple(sentences)
+    return (*sentences[:_MOST_SENTENCES], f"The table has {rest:,} more.")
+
+
+def contrasts(design: Design, columns: Columns, outcome: Outcome) -> Iterator[Contrast]:
+    """A coefficient speaks for itself unless its field is in other columns too, or an offset."""
+    done, in_offset = set(), set() if outcome.is_rate else set(fields_of(*design.formula.offsets))
     for term in design.terms:
         related = [other for other in design.terms if set(other.fields) & set(term.fields)]
         variable = design.variables[term.variables[0]]
         has_baseline = isinstance(variable, Category) and term.df < len(variable.coding.levels)
         is_lone_number = not isinstance(variable, Category) and term.df == 1
-        if len(related) == len(term.variables) == 1 and (has_baseline or is_lone_number):
+        is_alone = len(related) == len(term.variables) == 1 and in_offset.isdisjoint(term.fields)
+        if is_alone and (has_baseline or is_lone_number):
             yield from _of_coefficients(design, term)
             continue
         for field in term.fields:
             if field not in done:
                 done.add(field)
-                yield from _averaged(design, columns, field)
+                yield from _averaged(design, columns, field, field in in_offset)
 
 
 def _of_coefficients(design: Design, term: TermColumns) -> Iterator[Contrast]:
@@ -141,16 +164,16 @@ def _of_coefficients(design: Design, term: TermColumns) -> Iterator[Contrast]:
             levels = variable.coding.levels
             condition, versus = (
                 f"Where {variable.name} is {levels[level]}",
-                f" than for {levels[0]}",
+                f"for {levels[0]}",
             )
             step = f"vs {levels[0]}"
             if variable.coding.is_boolean and isinstance(node, Call):
-                condition, versus = f"Where {node.operands[0]}", " than elsewhere"
+                condition, versus = f"Where {node.operands[0]}", "elsewhere"
         elif (logged := Outcome.of(node)).log_base:
             condition, size = f"With {logged.name} 10% higher", math.log(1.1, logged.log_base)
             step = "+10%"
         elif np.isin(design.matrix[:, column], (0, 1)).all():
-            condition, versus, step = f"Where {term.label} is 1", " than for 0", "1 vs 0"
+            condition, versus, step = f"Where {term.label} is 1", "for 0", "1 vs 0"
         else:
             size = _round_step(design.matrix[:, column])
             condition, step = f"With {term.label} {rounded(size)} higher", f"+{rounded(size)}"
@@ -158,7 +181,9 @@ def _of_coefficients(design: Design, term: TermColumns) -> Iterator[Contrast]:
         yield Contrast(design.names[column], term.label, condition, step, weights, versus)
 
 
-def _averaged(design: Design, columns: Columns, field: str) -> Iterator[Contrast]:
+def _averaged(
+    design: Design, columns: Columns, field: str, moves_offset: bool
+) -> Iterator[Contrast]:
     """The change in X when `field` changes, averaged over the features."""
     rows = np.argsort(design.observed)[:: len(design.ids) // _AVERAGED_ROWS + 1]
     columns = {need: values.iloc[rows] for need, values in columns.items()}
@@ -180,13 +205,14 @@ def _averaged(design: Design, columns: Columns, field: str) -> Iterator[Contrast
             predictors = replay(
                 design.formula, design.codings, {**columns, **changed}, design.ids[rows]
             )
-            matrices.append(predictors.matrix)
+            offset = predictors.offset if moves_offset else np.zeros(len(rows))
+            matrices.append(np.column_stack([predictors.matrix, offset]))
             valid &= predictors.valid
-        weights = (matrices[1] - matrices[0])[valid].sum(axis=0) / max(valid.sum(), 1)
-        is_plain = len(terms) == 1 and not others and versus
-        return Contrast(
-            name, terms[0].label, condition, size, weights, versus, "" if is_plain else caveat
-        )
+        moves = (matrices[1] - matrices[0])[valid]
+        mean = moves.sum(axis=0) / max(valid.sum(), 1)
+        is_same_for_all = np.allclose(moves, mean, rtol=1e-9, atol=0)
+        ending = "" if is_same_for_all else caveat
+        return Contrast(name, terms[0].label, condition, size, mean[:-1], versus, ending, mean[-1])
 
     if values.dtype != float or np.isin(values, (0, 1)).all():
         levels = pd.Categorical(values).remove_unused_categories()
@@ -196,7 +222,7 @@ def _averaged(design: Design, columns: Columns, field: str) -> Iterator[Contrast
         for level, name in list(zip(levels.categories[1:], names, strict=True))[
             :_MOST_LEVELS_AVERAGED
         ]:
-            condition, versus = f"Where {field} is {name}", f" than for {first}"
+            condition, versus = f"Where {field} is {name}", f"for {first}"
             yield contrast(
                 f"{field}[{name}]", condition, f"vs {first}", levels.categories[0], level, versus
             )

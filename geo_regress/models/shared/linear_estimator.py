@@ -33,10 +33,10 @@ class LinearEstimator:
         variance = fit.variance * (1.0 if weights is None else float(np.mean(1 / weights)))
         return cls(fit.coefficients, errors.root, errors.df, variance)
 
-    def contrast(self, weights: np.ndarray, level: float = 0.95) -> tuple[float, float, float]:
-        """A weighted sum of the coefficients, with its bounds."""
-        effect = float(weights @ self.coefficients)
-        margin = critical_t(level, self.df) * float(np.linalg.norm(weights @ self.covariance_root))
+    def contrast(self, weights: np.ndarray, offset: float = 0) -> tuple[float, float, float]:
+        """A weighted sum of the coefficients and a change in the offset, with its 95% bounds."""
+        effect = float(weights @ self.coefficients) + offset
+        margin = critical_t(0.95, self.df) * float(np.linalg.norm(weights @ self.covariance_root))
         return effect, effect - margin, effect + margin
 
     def bounds(

@@ -54,6 +54,8 @@ class Column:
     caption: str = ""
     decimals: int | None = None
     """Decimal places to keep and always show. By default, what the values need."""
+    kept_decimals: int | None = None
+    """To keep more than that, and show only what is needed."""
     significant: np.ndarray | None = None
     """Where this is false, the theme shows "not significant"."""
     blank: Symbol = NO_VALUE
@@ -80,12 +82,12 @@ class Column:
         if self.line:
             return asdict(self.line) | {"label": self.label, "style": "free", "signed": signed}
         numbers = floats(self.values)
-        decimals = self.decimals
+        decimals = self.kept_decimals or self.decimals
         if decimals is None:
             decimals = _WHOLE_SECONDS if self.is_date else _needed_decimals(numbers)
         return _in_units(numbers, decimals) | {
             "label": self.label,
-            "style": "date" if self.is_date else "free" if self.decimals is None else "fixed",
+            "style": "date" if self.is_date else "free" if self.decimals != decimals else "fixed",
             "signed": signed,
         }
 

@@ -27,6 +27,7 @@ _CAPTIONS = {
     "leverage": "How unusual each feature’s predictors are.",
     "cooks_d": "How much the fit would change without each feature.",
 }
+_LOG_DECIMALS = 6
 
 
 def map_content(
@@ -49,6 +50,8 @@ def map_content(
     )
     for key in columns.keys() & _IN_RESPONSE_UNITS:
         columns[key] = replace(columns[key], decimals=decimals)
+    if explanation and explanation.log_base:  # Its antilog is shown, and must be the layer's value.
+        columns["observed"] = replace(columns["observed"], kept_decimals=_LOG_DECIMALS)
     content = layer_content(
         result.places,
         columns,

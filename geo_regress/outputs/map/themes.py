@@ -111,8 +111,9 @@ def _one_sided(values: np.ndarray) -> Classes:
     """On one side of zero, a neutral class as wide as `_diverging`'s would hide real values."""
     sizes, sign = np.abs(values), "+" if values.max() > 0 else "−"
     ramp = palette.REDS if sign == "+" else palette.BLUES
+    nearest = "0 to {}" if sizes.min() < sizes.max() / 2 else "nearer 0 than {}"
     symbols, found = _sequential(
-        sizes[sizes > 0], ramp, lambda size: sign + _number(size), "0 to {}", "{} or beyond"
+        sizes[sizes > 0], ramp, lambda size: sign + _number(size), nearest, "{} or beyond"
     )
     positions = np.full(len(values), len(symbols))
     positions[sizes > 0] = found

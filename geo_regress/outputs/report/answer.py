@@ -20,14 +20,30 @@ class Figure:
     meaning: str
 
 
+@dataclass(frozen=True)
+class Effect:
+    """A row of `Explanation.effects`. As a dict, a template would take `clear` for its method."""
+
+    name: str
+    term: str
+    sentence: str
+    interval: str
+    clear: bool
+    size: float
+
+
 def key_figures(result: Result, explanation: Explanation | None = None) -> list[Figure]:
     """The first five that the model has."""
     known, total = result.statistics, len(result.features) + result.places.left_out
     figures = []
-    if "r2" in known:
+    about_mean = known.get("r2_about_mean")
+    if about_mean is not None:
+        value = percent(about_mean) if about_mean > 0 else "None"
+        figures.append(Figure("Explained", value, f"R² about the mean {about_mean:,.3f}"))
+    elif "r2" in known:
         adjusted = f", adjusted {known['adj_r2']:.3f}" if "adj_r2" in known else ""
         figures.append(Figure("Explained", percent(known["r2"]), f"R² {known['r2']:.3f}{adjusted}"))
-    if "predicted_r2" in known:
+    if "predicted_r2" in known and about_mean is None:
         share = known["predicted_r2"]
         value = percent(share) if share > 0 else "None"
         figures.append(Figure("On unseen features", value, f"Predicted R² {share:,.3f}"))
@@ -51,12 +67,13 @@ def key_figures(result: Result, explanation: Explanation | None = None) -> list[
 
 
 def _typical_miss(result: Result, explanation: Explanation | None) -> Figure:
-    error = result.statistics["residual_se"]
+    error = result.statistics.get("unweighted_residual_se", result.statistics["residual_se"])
     if explanation is None or not explanation.log_base:
         return Figure("Typical miss", f"±{figure(error, 3)}", f"In {result.response}")
-    factor = explanation.log_base**error
+    # The antilog of a standard deviation would be far beyond what most features miss by.
+    factor = explanation.log_base ** result.features["residual"].abs().median()
     miss = f"×{figure(factor, 2)}" if factor >= 1.5 else f"±{figure(100 * (factor - 1), 2)}%"
-    return Figure("Typical miss", miss, f"In {explanation.outcome}, either way")
+    return Figure("Typical miss", miss, f"In {explanation.outcome}; half are nearer")
 
 
 def percent(share: float) -> str:
@@ -68,7 +85,7 @@ def percent(share: float) -> str:
     return ">99%" if 0.995 <= share < 1 else "<1%" if 0 < share <= 0.005 else f"{share:z.0%}"
 
 
-def effects(explanation: Explanation | None) -> list[dict[str, Any]]:
+def effects(explanation: Explanation | None) -> list[Effect]:
     """Each effect in words, those of the most important term first."""
     if explanation is None or explanation.effects.empty:
         return []
@@ -76,7 +93,13 @@ def effects(explanation: Explanation | None) -> list[dict[str, Any]]:
     order = np.argsort(
         -weight_of_terms(explanation).reindex(table["term"]).to_numpy(), kind="stable"
     )
-    return table.iloc[order].rename_axis("name").reset_index().to_dict("records")
+    return [Effect(*row) for row in table.iloc[order].itertuples()]
+
+
+def main_effect(ranked: list[Effect]) -> Effect | None:
+    """That of the most important term. Of a category's levels, the one that differs most."""
+    of_first = [effect for effect in ranked if effect.term == ranked[0].term]
+    return max(of_first, key=lambda effect: effect.size, default=None)
 
 
 def shares(explanation: Explanation | None) -> list[dict[str, Any]]:

@@ -105,7 +105,7 @@ def notebook_summary(result: Result) -> str:
 
 def _shared(result: Result, explanation: Explanation | None) -> dict[str, Any]:
     forecast = PredictionView(result) if result.kind == "prediction" else None
-    figures = forecast.figures if forecast else []
+    figures, effects = forecast.figures if forecast else [], answer.effects(explanation)
     if not forecast or len(result.features) > 1:
         figures += answer.key_figures(result, explanation)
     return {
@@ -116,7 +116,8 @@ def _shared(result: Result, explanation: Explanation | None) -> dict[str, Any]:
         "figures": figures,
         "checks": sorted(checklist(result), key=lambda check: _URGENCY.index(check.status)),
         "untestable": UNTESTABLE,
-        "effects": answer.effects(explanation),
+        "effects": effects,
+        "main_effect": answer.main_effect(effects),
         "notes": result.notes,
     }
 

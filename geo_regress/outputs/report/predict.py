@@ -105,7 +105,7 @@ class PredictionView:
         frame = shown[list(headings)].dropna(axis=1, how="all").rename(columns=headings)
         caption = f"The largest first. Low to high: {self._range_meaning.lower()}."
         if "Forecast" in frame:
-            caption += " A forecast adds the change to what was observed."
+            caption += " A forecast starts from what was observed."
         table = table_of(TableStyle("Each feature", caption), frame.set_axis(names), most_rows)
         return replace(table, left_out=len(self.columns) - len(shown))
 

@@ -39,7 +39,7 @@ class Table:
 
 
 def table_of(style: TableStyle, frame: pd.DataFrame, most_rows: int = MOST_ROWS) -> Table:
-    shown = frame.head(most_rows)
+    shown = frame.head(most_rows).rename(columns=style.headings)
     if shown.index.nlevels > 1:
         shown = shown.reset_index(list(range(1, shown.index.nlevels)))
     headings, *rows = frame_rows(_in_one_notation(shown))

@@ -99,9 +99,11 @@ def equation(result: Result, full: bool = True) -> str:
 
 
 def fit_in_brief(result: Result) -> str:
-    figures = result.statistics
+    figures = dict(result.statistics)
+    if "unweighted_residual_se" in figures:  # The weighted one is not in the response's units.
+        figures["residual_se"] = figures["unweighted_residual_se"]
     shares = {"r2": "R²", "adj_r2": "adjusted", "predicted_r2": "predicted"}
-    shares |= {"pseudo_r2": "Pseudo R²"}
+    shares |= {"r2_about_mean": "about the mean", "pseudo_r2": "Pseudo R²"}
     parts = [
         ", ".join(f"{name} {figures[key]:.3f}" for key, name in shares.items() if key in figures)
     ]
@@ -115,14 +117,13 @@ def fit_in_brief(result: Result) -> str:
 
 
 def _styled_table(frame: pd.DataFrame, how: TableStyle, full: bool, style: Style) -> list[str]:
-    """One of a Result's tables, under its title and caption unless it is a mere detail."""
+    """One of a Result's tables, under its title and caption."""
     if frame.empty:
         return []
+    frame = frame.rename(columns=how.headings)
     lines = table(frame_rows(frame if full else frame.iloc[:_MOST_ROWS]))
     if not full and len(frame) > _MOST_ROWS:
         lines.append(f"... and {len(frame) - _MOST_ROWS:,} more; --full lists them all.")
-    if how.place == "detail" and not how.chart:
-        return headed(lines, style)
     return [
         style(how.title, "heading"),
         *paragraph(how.caption),

@@ -76,7 +76,7 @@ def _rows(result: Result, full: bool) -> tuple[pd.DataFrame, str]:
         rows = rows[np.argsort(-size, kind="stable")][: np.count_nonzero(size) or None]
         caption = f"Low to high is the change's {level} interval."
         if "forecast" in features:
-            caption += " A forecast adds the change to what was observed."
+            caption += " A forecast starts from what was observed."
     if not full and len(rows) > _ROWS_SHOWN:
         rows = rows[:_ROWS_SHOWN]
         which = "largest changes" if is_change else "first features"

@@ -126,14 +126,18 @@ class Glm:
         weights = self.family.derivatives(self.observed, self.linear)[1]
         return float(cross @ self.basis @ _newton_step(self.basis, cross, weights))
 
+    def of_intercept(self, family: Family) -> "Glm":
+        """The fit of only an intercept and the offset."""
+        return fit_glm(family, np.ones((len(self.offset), 1)), self.observed, self.offset, True)
+
     def null_deviance(self) -> float:
         """With only the offset and, if the model has one, the intercept."""
-        linear, ones = self.offset, np.ones((len(self.offset), 1))
+        linear = self.offset
         if self.has_intercept and self.offset.any():
-            return fit_glm(self.family, ones, self.observed, self.offset, True).deviance
+            return self.of_intercept(self.family).deviance
         if self.has_intercept:
             mean = self.observed.mean()
-            linear = ones[:, 0] * np.log(mean / (1 - mean / self.family.ceiling))
+            linear = np.full(len(linear), np.log(mean / (1 - mean / self.family.ceiling)))
         return float(self.family.deviances(self.observed, linear).sum())
 
     def influence(self, dispersion: np.ndarray | float) -> Influence:

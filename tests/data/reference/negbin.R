@@ -11,6 +11,7 @@ describe <- function(formula, data) {
   plain <- glm(as.formula(formula), poisson, data, control = tight)
   # glm.nb's own SE.theta is taken one loose step before theta settles.
   settled <- theta.ml(model$y, fitted(model), limit = 100, eps = 1e-9)
+  null <- glm.nb(if (grepl("offset", formula)) SID74 ~ offset(log(BIR74)) else update(formula(model), . ~ 1), data, control = tight)
   # rstudent divides by an estimated dispersion, which this model fixes at 1.
   studentised <- rstudent(model) * influence(model)$sigma
   list(
@@ -21,6 +22,7 @@ describe <- function(formula, data) {
       null_deviance = model$null.deviance, log_likelihood = as.numeric(logLik(model)),
       aic = AIC(model), bic = BIC(model), pearson_chi2 = sum(residuals(model, "pearson")^2)
     ),
+    lr = if (attr(terms(model), "intercept")) 2 * as.numeric(logLik(model) - logLik(null)) else NA,
     against_poisson = 2 * as.numeric(logLik(model) - logLik(plain)),
     first10 = lapply(list(
       estimated = fitted(model), std_resid = rstandard(model), studentised = studentised,
@@ -36,4 +38,4 @@ jsonlite::write_json(list(
   count = describe("SID74 ~ log(BIR74) + NWSHARE74", counties),
   wide = describe("BIR74 ~ NWSHARE74", counties),
   no_intercept = describe("SID74 ~ 0 + NWSHARE74 + log(BIR74)", counties)
-), "negbin.json", digits = NA, auto_unbox = TRUE)
+), "negbin.json", digits = NA, auto_unbox = TRUE, na = "null")

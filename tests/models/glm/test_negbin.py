@@ -1,5 +1,7 @@
 """The negative binomial against MASS::glm.nb, and its sentences against planted truths."""
 
+import shlex
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -33,6 +35,7 @@ def test_against_glm_nb(case):
     close(
         [fit.statistics[key] for key in known["statistics"]], [*known["statistics"].values()], 1e-6
     )
+    close(fit.statistics.get("lr", -1), known["lr"] or -1, 1e-6)  # There is none with no intercept.
     close(fit.checks["dispersion"].statistic, known["against_poisson"], 1e-6)
     features = fit.features.assign(mean_low=fit.predict()["mean_low"])
     for name, values in known["first10"].items():
@@ -96,6 +99,34 @@ def test_a_closely_fitted_giant_does_not_hide_the_others_variation():
     frame = counts(60, 1, 0).assign(city=0)
     frame.loc[0, ["y", "city"]] = 1_000_000, 1
     assert 0.5 < gr.negbin(frame, "y ~ a + city").statistics["theta"] < 2
+
+
+@pytest.mark.parametrize("model", [gr.negbin, gr.poisson])
+@pytest.mark.parametrize(
+    ("places", "status"), [(4, "fail"), (5, "warn"), (9, "warn"), (10, "pass")]
+)
+def test_many_events_in_a_few_places_are_not_enough(model, places, status):
+    frame = counts(80, 2, 0, level=5)
+    frame.loc[places:, "y"] = 0
+    assert model(frame, "y ~ a").checks["sample_size"].status == status
+
+
+@pytest.mark.parametrize(("factor", "status"), [(1.05, "pass"), (2, "warn")])
+def test_it_says_when_estimates_miss_the_total(factor, status):
+    frame = counts(400, 3, 0).assign(people=np.r_[np.full(10, 1000), np.ones(390)])
+    frame["y"] *= frame["people"].astype(int)
+    frame.loc[:9, "y"] = np.round(factor * 1000 * np.exp(1.5 + 0.5 * frame["a"][:10]))
+    fit = gr.negbin(frame, "y ~ a", exposure="people")
+    assert fit.checks["total"].status == status
+    close(fit.checks["total"].statistic, fit.features["estimated"].sum() / frame["y"].sum())
+
+
+def test_compare_takes_an_exposure():
+    formulas = "poisson: SID74 ~ NWSHARE74", "negbin: SID74 ~ NWSHARE74"
+    printed = run_json("compare", COUNTIES, *formulas, "--exposure", "BIR74")
+    known = reference("negbin")["rate"]
+    close(printed["tests"][0]["statistic"], known["against_poisson"], 1e-6)
+    assert run_json(*shlex.split(printed["next"])[1:])["formula"] == known["formula"]
 
 
 def test_it_refuses_what_poisson_refuses():

@@ -32,7 +32,8 @@ def test_each_field_has_a_chart_that_maps_and_selects_it(open_page, stores):
 def test_the_tables_read_with_scripts_off(open_page, stores):
     page = ReportDriver(open_page, explore_page(stores), java_script_enabled=False).page
     assert "log(dist_transit)" in page.inner_text("#fields")
-    assert "−0.69" in page.inner_text("#correlations")
+    r = np.corrcoef(stores.values["sales"], np.log(stores.values["dist_transit"]))[0, 1]
+    assert f"−{-r:.2f}" in page.inner_text("#correlations")
     assert page.inner_text(".command") == "geo-regress explore stores.gpkg --layer stores"
 
 
