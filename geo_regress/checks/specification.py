@@ -61,7 +61,10 @@ def linearity(
     return replace(check, advice="Try the log of a skewed predictor, or an interaction.")
 
 
-def collinearity(design: Design, measures: diagnostics.Collinearity) -> Check:
+def collinearity(
+    design: Design, measures: diagnostics.Collinearity, p_values: Mapping[str, float]
+) -> Check:
+    """`p_values` are by term. One whose effect is clear is never the one to drop."""
     details = {"condition_number": measures.condition_number}
     if len(design.terms) < 2:
         check = not_applicable("Collinearity", "It takes two terms to overlap.")
@@ -92,9 +95,13 @@ def collinearity(design: Design, measures: diagnostics.Collinearity) -> Check:
         )
         advice = "Estimates are sound; read those terms together."
         return replace(check, status="warn", message=message, advice=advice)
-    # Of near twins, suggest dropping the one that the user wrote last.
-    worst = [term for term in lone if inflation[term] > 0.9 * max(inflation[t] for t in lone)][-1]
     overlap = "overlap" if len(high) > 1 else "overlaps with other terms"
+    if not (weak := [term for term in lone if p_values.get(term.label, 1) >= SIGNIFICANCE]):
+        advice = "The margins allow for that. Leaving one out would bias the rest."
+        message = f"{names} {overlap}, but the data can tell their effects apart."
+        return replace(check, status="warn", message=message, advice=advice)
+    # Of near twins, suggest dropping the one that the user wrote last.
+    worst = [term for term in weak if inflation[term] > 0.9 * max(inflation[t] for t in weak)][-1]
     return replace(
         check,
         status="fail" if largest > VIF_FAILURE else "warn",

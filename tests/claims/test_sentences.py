@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import geo_regress as gr
 from geo_regress.checks.independence import moran_check
 from geo_regress.checks.remedies import Remedies
+from geo_regress.models.autoregressive import forms
 from geo_regress.outputs.map.themes import _one_sided
 from geo_regress.outputs.report.answer import key_figures
 from geo_regress.stats.dependence.quadratic import RatioTest
@@ -73,6 +74,54 @@ def test_a_multiple_is_as_high_as_its_baseline():
     assert "5 times as high as for p" in " ".join(
         repr(gr.poisson(frame, "y ~ kind")).split()
     ).replace("5.00", "5")
+
+
+@pytest.mark.parametrize("model", ["ols", "lag", "poisson"])
+@pytest.mark.parametrize("matters", [True, False])
+def test_only_an_unclear_term_is_dropped_for_overlap(model, matters):
+    layer, rng = scattered(400), np.random.default_rng(2)
+    layer["twin"] = layer["a"] + 0.2 * rng.normal(size=400)
+    layer["n"] = rng.poisson(np.exp(4 + 0.5 * layer["a"] - (0.3 * layer["twin"] if matters else 0)))
+    response = "n" if model == "poisson" else "log(n)"
+    check = getattr(gr, model)(layer, f"{response} ~ twin + a").checks["collinearity"]
+    assert check.retry == ({} if matters else {"formula": f"{response} ~ a"})
+
+
+@pytest.mark.parametrize("useless", ["I(a^2)", "a:b", "a:c + I(a^2) + I(b^2)"])
+def test_a_useless_power_or_interaction_takes_no_share(useless):
+    frame = table(2000)[list("abcd")] + 10
+    frame["y"] = 2 * frame["a"] + 1.7 * frame["b"] + frame["d"]
+    shares = gr.ols(frame, f"y ~ a + b + {useless}").explanation().importance
+    close(shares[["a", "b"]], np.array([4, 2.89]) / 7.89, 0, 0.04)
+    assert shares.drop(["a", "b"]).sum() < 0.005
+
+
+def test_counts_on_areas_are_asked_out_of_what():
+    layer = people().assign(n=lambda made: made["c"].round())
+    assert "out of what?" in gr.poisson(layer, "n ~ a").checks["exposure"].message
+    settled = [
+        gr.poisson(layer, "n ~ a", exposure="pop"),
+        gr.negbin(layer, "n ~ a + log(pop)"),
+        gr.poisson(layer.set_geometry(layer.centroid), "n ~ a"),
+    ]
+    assert not any("exposure" in fit.checks for fit in settled)
+
+
+def test_spatial_keeps_its_best_model_if_wider_neighbours_do_not_fit_in_memory(monkeypatch):
+    layer, solved = scattered(1500), forms.solved
+    east = layer.geometry.x - layer.geometry.x.min()
+    layer["y"] = layer["a"] + 3 * np.sin(6 * east / east.max()) + layer["b"]
+    assert "knn:" in "".join(gr.spatial(layer, "y ~ a").tables["choice"].index)
+
+    def within_memory(form, problem, *rest):
+        if problem.options.weights is not None:
+            raise MemoryError
+        return solved(form, problem, *rest)
+
+    monkeypatch.setattr(forms, "solved", within_memory)
+    fit = gr.spatial(layer, "y ~ a")
+    assert "too large for this computer's memory" in fit.table_styles["choice"].caption
+    assert fit.model != "ols" and "weights" not in fit.options
 
 
 def test_a_ratio_is_called_a_rate_only_with_an_exposure():

@@ -68,7 +68,10 @@ def _best(problem: Problem) -> Estimate:
         if not retry:
             break
         wider = f"{form.name}, {retry['weights']}"
-        attempt(wider, form, problem.with_options(replace(options, **retry)), None)
+        try:
+            attempt(wider, form, problem.with_options(replace(options, **retry)), None)
+        except MemoryError:
+            refusals.append(f"{wider} was too large for this computer's memory.")
         if wider not in rows or pd.DataFrame(rows).loc["bic", [chosen, wider]].idxmin() == chosen:
             break
         chosen = wider

@@ -102,6 +102,7 @@ class SpatialEstimate:
         overlap = diagnostics.collinearity(
             solution.baseline, [term.columns for term in design.terms]
         )
+        p_values = self._term_p_values()
         return Particulars(
             model=form.name,
             title=f"{form.title}, by moments" if solution.is_by_moments else form.title,
@@ -110,9 +111,9 @@ class SpatialEstimate:
             headline=_HEADLINE,
             check_order=_CHECKS,
             checks={
-                "collinearity": specification.collinearity(design, overlap),
+                "collinearity": specification.collinearity(design, overlap, p_values),
                 "moran": self._moran_check(),
-                "effects": specification.clear_effects(design, self._term_p_values()),
+                "effects": specification.clear_effects(design, p_values),
             },
             remedies=self._remedies,
             features=influence_fields(solution.model.filtered, self._influence),

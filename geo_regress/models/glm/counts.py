@@ -26,7 +26,9 @@ class CountEstimate(GlmEstimate):
         return {"zeros": zeros, "expected_zeros": float(self._chances_of_zero.sum())}
 
     def own_checks(self) -> dict[str, Check]:
-        return {"zeros": discrete.zeros(self.fit.observed, self._chances_of_zero)}
+        places = self.problem.places
+        on_areas = discrete.exposure(self.problem.design) if places and places.are_polygons else {}
+        return {"zeros": discrete.zeros(self.fit.observed, self._chances_of_zero), **on_areas}
 
     def sample_size_check(self, slopes: int) -> Check:
         return discrete.enough_events(self.fit.observed, True, slopes)

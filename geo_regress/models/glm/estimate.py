@@ -286,17 +286,16 @@ class GlmEstimate(ABC):
         design, working, scores = self.problem.design, self.fit.working, self._scores
         root_weights = self.fit.slope / np.sqrt(scores.variance)
         tests = {term.label: self._chosen.value.wald(term.columns) for term in design.terms}
+        p_values = {label: test.p_value for label, test in tests.items() if test}
         return {
             "reset": specification.linearity(design, scores.fit, root_weights, can_log=False),
-            "collinearity": specification.collinearity(design, overlap),
+            "collinearity": specification.collinearity(design, overlap, p_values),
             "moran": self._moran_check(),
             "influence": residuals.outliers(
                 design, working, self._influence, self.problem.feature_label
             ),
             "sample_size": self.sample_size_check(working.k - working.has_intercept),
-            "effects": specification.clear_effects(
-                design, {label: test.p_value for label, test in tests.items() if test}
-            ),
+            "effects": specification.clear_effects(design, p_values),
         }
 
     def _moran_check(self) -> Check:

@@ -91,7 +91,7 @@ class NegbinEstimate(CountEstimate):
         return remedy.on(check, "The estimates do not add up to the observed total.")
 
     def _against_poisson(self) -> Check:
-        """The Poisson lies on the edge of θ's range, which halves p (Self and Liang 1987)."""
+        """The Poisson lies on the edge of θ's range, which halves p, as in R's pscl::odTest."""
         gain = 2 * (self.fit.log_likelihood - self.fit.under(self.response.link).log_likelihood)
         gain = 0 if self.family.is_unbounded else max(gain, 0)
         p_value = chi_squared_test(gain, 1).p_value / 2 if gain else 1.0

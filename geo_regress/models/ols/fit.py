@@ -14,6 +14,7 @@ from geo_regress.checks.remedies import ConleyRemedies, Remedies
 from geo_regress.checks.residuals import NO_RESIDUALS
 from geo_regress.figures import SIGNIFICANCE
 from geo_regress.formula import Design
+from geo_regress.formula.design import TermColumns
 from geo_regress.journal import step
 from geo_regress.models.protocols import Method, Particulars, Residuals
 from geo_regress.models.shared.baseline import design_notes, least_squares
@@ -92,6 +93,7 @@ class OlsEstimate:
         if self.weights is not None:
             statistics["unweighted_residual_se"] = math.sqrt(found.raw @ found.raw / fit.df)
         tests = {term.label: self._trusted.wald(term.columns) for term in design.terms}
+        p_values = {label: test.p_value for label, test in tests.items() if test}
         of_response = discrete.suits_a_line(design, design.observed - found.raw)
         in_space = self._in_space()
         return Particulars(
@@ -107,11 +109,9 @@ class OlsEstimate:
             checks={
                 **of_response,
                 **in_space,
-                "collinearity": specification.collinearity(design, overlap),
+                "collinearity": specification.collinearity(design, overlap, p_values),
                 "overfit": specification.overfit(quality.r2, quality.predicted_r2, not fit.rss),
-                "effects": specification.clear_effects(
-                    design, {label: test.p_value for label, test in tests.items() if test}
-                ),
+                "effects": specification.clear_effects(design, p_values),
             },
             remedies=self._remedies,
             features=influence_fields(fit, found.influence),
@@ -125,8 +125,7 @@ class OlsEstimate:
 
     def explanation(self) -> Explanation:
         problem, design, fit, weights = self.problem, self.problem.design, self.fit, self.weights
-        estimator, columns = self.estimator(), [term.columns for term in design.terms]
-        shares = shares_of_explained(fit, columns, problem.options.seed) / self._quality.ss_total
+        estimator = self.estimator()
         bounds = estimator.bounds(
             design, variance=None if weights is None else fit.variance / weights
         )
@@ -135,7 +134,7 @@ class OlsEstimate:
             contributions=linear_parts(problem, fit.coefficients),
             standardised=self._residuals.influence.standardised,
             estimate_effect=LinearEstimator.of(self._trusted, weights).contrast,
-            importance=dict(zip((term.label for term in design.terms), shares, strict=True)),
+            importance=self._importance(),
             bounds=(bounds["pred_low"], bounds["pred_high"]),
             curve=fitted_curve(problem, estimator.bounds),
         )
@@ -179,6 +178,23 @@ class OlsEstimate:
             return Remedies(self._kind, self.spatial_model)
         # The spatial models take no weights for their features.
         return ConleyRemedies(self._kind, places=self.problem.places)
+
+    def _importance(self) -> dict[str, float]:
+        """Terms of the same fields count as one, under the first's name. An interaction gets only
+        what it adds to its fields' own terms, or a useless one would take a part of their share."""
+        groups: dict[frozenset[str], list[TermColumns]] = {}
+        for term in self.problem.design.terms:
+            groups.setdefault(frozenset(term.fields), []).append(term)
+        shares, given = {}, np.zeros(0, int)
+        while groups:
+            tier = [fields for fields in groups if not any(other < fields for other in groups)]
+            members = [groups.pop(fields) for fields in tier]
+            columns = [np.r_[tuple(term.columns for term in terms)] for terms in members]
+            found = shares_of_explained(self.fit, columns, given, self.problem.options.seed)
+            for terms, share in zip(members, found, strict=True):
+                shares[terms[0].label] = share / self._quality.ss_total
+            given = np.concatenate([given, *columns])
+        return shares
 
     def _table(self, errors: Covariance) -> pd.DataFrame:
         names, estimates = self.problem.design.names, self.fit.coefficients

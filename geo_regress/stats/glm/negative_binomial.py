@@ -1,4 +1,4 @@
-"""Counts whose variance is μ + μ²/θ, on a log link: NB2 (Lawless 1987)."""
+"""Counts whose variance is μ + μ²/θ, on a log link: NB2, as in R's MASS::glm.nb."""
 
 import math
 from dataclasses import dataclass

@@ -11,20 +11,24 @@ EXACT_UP_TO = 10
 _SAMPLED_ORDERS = 400
 
 
-def shares_of_explained(fit: LeastSquares, terms: Sequence[slice], seed: int) -> np.ndarray:
+def shares_of_explained(
+    fit: LeastSquares, terms: Sequence[np.ndarray], given: np.ndarray, seed: int
+) -> np.ndarray:
     """The explained sum of squares by term (Lindeman, Merenda and Gold 1980).
 
+    Each term is its columns. Shares are of what they add to the `given` columns.
     Exact for a few terms, and from random orders for many. R holds all that is needed, so no
     step depends on the number of rows.
     """
     triangle, effects = fit.triangle[fit.slopes], fit.effects[fit.slopes]
     triangle = triangle / np.abs(fit.triangle).max(axis=0)
-    widths = np.array([term.stop - term.start for term in terms])
+    widths = np.array([len(term) for term in terms])
 
     def gains(order: np.ndarray) -> np.ndarray:
         """What each term of `order` adds to those before it."""
-        stacked = np.column_stack([*(triangle[:, terms[term]] for term in order), effects])
-        squares = np.asarray(np.linalg.qr(stacked, mode="r"))[: widths[order].sum(), -1] ** 2
+        columns = np.concatenate([given, *(terms[term] for term in order)])
+        stacked = np.column_stack([triangle[:, columns], effects])
+        squares = np.asarray(np.linalg.qr(stacked, mode="r"))[len(given) : len(columns), -1] ** 2
         return np.add.reduceat(squares, np.cumsum(widths[order]) - widths[order])
 
     size, shares = len(terms), np.zeros(len(terms))
