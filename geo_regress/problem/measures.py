@@ -10,6 +10,7 @@ from geo_regress import layers
 from geo_regress.errors import DataError, UsageError
 from geo_regress.formula.syntax import Measure
 from geo_regress.journal import step
+from geo_regress.layers.names import matching
 from geo_regress.neighbours import Placement, measuring
 from geo_regress.neighbours.ground import METRES, Ground
 from geo_regress.neighbours.twins import find_twins
@@ -123,7 +124,9 @@ class _Measurer:
 
     def _neighbours_mean(self, field: str) -> np.ndarray:
         """Over the neighbours that have a value, whether or not the model can use them."""
-        name = field if field in self.table else layers.resolve_field(self.layer.source, field)
+        name = next(iter(matching(self.table, field)), None) or layers.resolve_field(
+            self.layer.source, field
+        )
         column = self.everyone.reader.read(self.table[name], "number")
         values, neighbours = column.value.to_numpy(), self.everyone.neighbours.value
         self.notes += [*column.notes, *self.everyone.notes]

@@ -56,7 +56,12 @@ class Application:
     @classmethod
     def read(cls, model: SavedModel, dataset: Dataset, options: PredictOptions) -> "Application":
         source = dataset.source
-        known = [*model.formula.fields, *(measure.name for measure in model.formula.measures)]
+        fields: list[str] = []
+        for name in model.formula.fields:
+            # neighbours(INCOME) keeps its spelling, but must follow a change to income.
+            if not any({name, other} - set(source.fields) for other in matching(fields, name)):
+                fields.append(name)
+        known = [*fields, *(measure.name for measure in model.formula.measures)]
         settings = [_setting(text, known) for text in options.set]
         renames = {_model_field(name, known, "--field"): stored for name, stored in options.field}
         stored = {}

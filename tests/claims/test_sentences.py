@@ -124,6 +124,36 @@ def test_spatial_keeps_its_best_model_if_wider_neighbours_do_not_fit_in_memory(m
     assert fit.model != "ols" and "weights" not in fit.options
 
 
+@pytest.mark.parametrize("model", ["ols", "error", "lag", "sarar", "slx", "durbin"])
+def test_an_effect_counts_the_fields_neighbours_term(model):
+    layer = simulated(15, rho=0.4, theta=-3).rename(columns={"a": "my a"})
+    fit = getattr(gr, model)(layer, "y ~ `my a` + b + neighbours(`MY A`)")
+    weights, estimates = fit.to_graph().sparse.toarray(), fit.coefficients["estimate"]
+    # How each feature's response moves with each feature's value.
+    pushes = sum(
+        value * np.linalg.matrix_power(weights, term.count("neighbours("))
+        for term, value in estimates.items()
+        if "my a" in term.lower()
+    )
+    moves = np.linalg.solve(np.eye(225) - fit.statistics.get("rho", 0) * weights, pushes)
+    total = moves.sum() / 225
+    close(fit.predict(set="`my a` = `my a` + 1")["change"].mean(), total, 1e-6)
+    effects = fit.explanation().effects
+    assert len(effects) == 2 and total < 0 < estimates.iloc[1]
+    step = float(
+        re.match(
+            r"With my a ([\d.]+) higher there and nearby, y is .* lower",
+            effects["sentence"].iloc[0],
+        )[1]
+    )
+    close(effects["size"].iloc[0], -total * step, 1e-6)
+    if "impacts" in fit.tables:
+        assert len(fit.tables["impacts"]) == 2
+        close(
+            fit.tables["impacts"].iloc[0][["direct", "total"]], [np.trace(moves) / 225, total], 1e-6
+        )
+
+
 def test_a_ratio_is_called_a_rate_only_with_an_exposure():
     layer = people().assign(n=lambda made: made["c"].round())
     rate = gr.poisson(layer, "n ~ log(pop)", exposure="pop")

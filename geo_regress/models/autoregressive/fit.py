@@ -259,12 +259,6 @@ class SpatialEstimate:
             notes.append(
                 "Standard errors allow for unequal variance. There is no likelihood or AIC."
             )
-        measures = self.problem.design.formula.measures
-        if form.has_lag and any(measure.function == "neighbours" for measure in measures):
-            notes.append(
-                "A field's effects hold its neighbours() term fixed. For its whole effect, leave "
-                "that term out and use durbin."
-            )
         alone = int(np.count_nonzero(np.diff(solution.equation.spatial.weights.indptr) == 0))
         if alone and form.spills_over:
             notes.append(

@@ -14,6 +14,7 @@ from geo_regress.formula.design import TermColumns
 from geo_regress.formula.syntax import Call, Node
 from geo_regress.formula.terms import fields_of, label
 from geo_regress.formula.variables import Category
+from geo_regress.layers.names import matching
 from geo_regress.notes import listing
 
 _LOG_BASES = {"log": math.e, "log10": 10.0, "log2": 2.0}
@@ -24,6 +25,8 @@ _MOST_LEVELS_AVERAGED = 30
 # From a weighting of the design's columns, and a change in the offset, to the effect's estimate
 # and its 95% bounds.
 Estimator = Callable[[np.ndarray, float], tuple[float, float, float]]
+# A level for every feature, or a way from a column's values to new ones.
+_Setting = str | float | Callable[[pd.Series], pd.Series]
 
 
 @dataclass(frozen=True)
@@ -138,22 +141,35 @@ def first_few(sentences: Sequence[str]) -> tuple[str, ...]:
     return (*sentences[:_MOST_SENTENCES], f"The table has {rest:,} more.")
 
 
+def neighbours_means(design: Design) -> dict[str, str]:
+    """For each predictor whose neighbours' mean is in the model too, the name of that measure."""
+    fields = [field for term in design.terms for field in term.fields]
+    return {
+        field: measure.name
+        for measure in design.formula.measures
+        if measure.function == "neighbours" and measure.name in fields
+        for field in matching(dict.fromkeys(fields), measure.arguments[0])
+    }
+
+
 def contrasts(design: Design, columns: Columns, outcome: Outcome) -> Iterator[Contrast]:
-    """A coefficient speaks for itself unless its field is in other columns too, or an offset."""
-    done, in_offset = set(), set() if outcome.is_rate else set(fields_of(*design.formula.offsets))
+    """A coefficient speaks for itself unless a step in its field moves something else too."""
+    means = neighbours_means(design)
+    in_offset = set() if outcome.is_rate else set(fields_of(*design.formula.offsets))
+    done, tied = set(means.values()), {*in_offset, *means, *means.values()}
     for term in design.terms:
         related = [other for other in design.terms if set(other.fields) & set(term.fields)]
         variable = design.variables[term.variables[0]]
         has_baseline = isinstance(variable, Category) and term.df < len(variable.coding.levels)
         is_lone_number = not isinstance(variable, Category) and term.df == 1
-        is_alone = len(related) == len(term.variables) == 1 and in_offset.isdisjoint(term.fields)
+        is_alone = len(related) == len(term.variables) == 1 and tied.isdisjoint(term.fields)
         if is_alone and (has_baseline or is_lone_number):
             yield from _of_coefficients(design, term)
             continue
         for field in term.fields:
             if field not in done:
                 done.add(field)
-                yield from _averaged(design, columns, field, field in in_offset)
+                yield from _averaged(design, columns, field, means.get(field), field in in_offset)
 
 
 def _of_coefficients(design: Design, term: TermColumns) -> Iterator[Contrast]:
@@ -182,9 +198,9 @@ def _of_coefficients(design: Design, term: TermColumns) -> Iterator[Contrast]:
 
 
 def _averaged(
-    design: Design, columns: Columns, field: str, moves_offset: bool
+    design: Design, columns: Columns, field: str, its_mean: str | None, moves_offset: bool
 ) -> Iterator[Contrast]:
-    """The change in X when `field` changes, averaged over the features."""
+    """The change in X when `field` changes everywhere, averaged over the features."""
     rows = np.argsort(design.observed)[:: len(design.ids) // _AVERAGED_ROWS + 1]
     columns = {need: values.iloc[rows] for need, values in columns.items()}
     values = next(values for (name, _), values in columns.items() if name == field)
@@ -193,14 +209,14 @@ def _averaged(
     caveat = f" on average; how much depends on {listing(others or [f'{field} itself'])}"
 
     def contrast(
-        name: str, condition: str, size: str, before: object, after: object, versus: str = ""
+        name: str, condition: str, size: str, before: _Setting, after: _Setting, versus: str = ""
     ) -> Contrast:
         matrices, valid = [], np.ones(len(rows), bool)
         for new in (before, after):
             changed = {
-                need: pd.Series(new, old.index, old.dtype)
+                need: pd.Series(new(old) if callable(new) else new, old.index, old.dtype)
                 for need, old in columns.items()
-                if need[0] == field
+                if need[0] in (field, its_mean)
             }
             predictors = replay(
                 design.formula, design.codings, {**columns, **changed}, design.ids[rows]
@@ -212,6 +228,8 @@ def _averaged(
         mean = moves.sum(axis=0) / max(valid.sum(), 1)
         is_same_for_all = np.allclose(moves, mean, rtol=1e-9, atol=0)
         ending = "" if is_same_for_all else caveat
+        if its_mean:
+            condition += " there and nearby"
         return Contrast(name, terms[0].label, condition, size, mean[:-1], versus, ending, mean[-1])
 
     if values.dtype != float or np.isin(values, (0, 1)).all():
@@ -228,7 +246,7 @@ def _averaged(
             )
     elif any(each.log_base and each.name == field for each in map(Outcome.of, design.variables)):
         yield contrast(
-            field, f"With {field} 10% higher", "+10%", values.to_numpy(), values.to_numpy() * 1.1
+            field, f"With {field} 10% higher", "+10%", lambda old: old, lambda old: old * 1.1
         )
     else:
         step = _round_step(values.to_numpy())
@@ -236,8 +254,8 @@ def _averaged(
             field,
             f"With {field} {rounded(step)} higher",
             f"+{rounded(step)}",
-            values.to_numpy(),
-            values.to_numpy() + step,
+            lambda old: old,
+            lambda old: old + step,
         )
 
 
