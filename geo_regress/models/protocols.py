@@ -85,7 +85,8 @@ class Estimator(Protocol):
     def predict(self, target: Target, level: float) -> Noted[Columns]:
         """`estimated` (NaN where there is none) and, where they have meaning, the bounds of the
         mean (`mean_low`, `mean_high`) and of a single feature (`pred_low`, `pred_high`). Any
-        `added_variance` is how far a feature's exceeds that of the fit's residuals."""
+        `added_variance` is how far a feature's exceeds that of the fit's residuals, and any
+        `is_far` marks those beyond the region that the model knows."""
 
     def change(self, before: Target, after: Target, level: float) -> Noted[Change]:
         """For the same features with other predictors."""

@@ -70,6 +70,8 @@ def predict(application: Application) -> Result:
     if observed is not None:
         features["observed"] = (Field("Observed", "observed", "sequential"), observed)
     beyond = _beyond_the_fit(model, situations[-1], used)
+    if "is_far" in predicted and predicted["is_far"].any():
+        beyond["the location"] = predicted["is_far"]
     outside = np.any([np.zeros(used.sum(), bool), *beyond.values()], axis=0)
     features["outside"] = (
         Field("Outside the fitted range", "outside", "none", True),

@@ -154,6 +154,23 @@ def test_an_effect_counts_the_fields_neighbours_term(model):
         )
 
 
+@pytest.mark.parametrize("model", [gr.gwr, gr.mgwr])
+def test_a_local_model_marks_a_far_feature_and_widens_its_range(model):
+    layer, rng = scattered(200), np.random.default_rng(5)
+    slopes = 6 * layer.geometry.y.rank(pct=True)
+    fit = model(layer.assign(y=slopes * layer["a"] + rng.normal(0, 0.3, 200)), "y ~ a")
+    far = layer.set_geometry(layer.translate(0, 1.5e6)).set_axis(range(200, 400))
+    found = fit.predict(pd.concat([layer, far]))
+    assert found["outside"].tolist() == [0] * 200 + [1] * 200
+    assert "the location is out of range" in found.checks["range"].message
+    close(found["estimated"][:200], fit.features["estimated"], 1e-4, 1e-4)
+    # Over there, the slope could be any of those seen here.
+    truth = pd.Series(rng.permutation(slopes) * far["a"] + rng.normal(0, 0.3, 200))
+    alone = fit.predict(far)
+    assert truth.between(alone["pred_low"], alone["pred_high"]).mean() >= 0.92
+    assert fit.predict(far, set="a = a + 1")["change"].between(2.5, 3.5).all()
+
+
 def test_a_ratio_is_called_a_rate_only_with_an_exposure():
     layer = people().assign(n=lambda made: made["c"].round())
     rate = gr.poisson(layer, "n ~ log(pop)", exposure="pop")

@@ -20,6 +20,9 @@ from geo_regress.stats.gwr.model import Basis, LocalModel, SingularFit, Solution
 from geo_regress.stats.gwr.prediction import Forecast, forecast
 from geo_regress.stats.tails import critical_t
 
+# From the nearest fitted feature, as a share of the diagonal of their bounding box.
+_FAR = 0.25
+
 
 @dataclass(frozen=True, eq=False)
 class LocalEstimator:
@@ -57,15 +60,17 @@ class LocalEstimator:
         return replace(bare, typical_root=root, variance=fit.variance, df=fit.df)
 
     def predict(self, target: Target, level: float) -> Noted[Columns]:
-        found, notes = self._forecast(target, target.predictors.matrix)
+        found, is_far, notes = self._forecast(target, target.predictors.matrix)
         estimated = found.values + target.predictors.offset
         if not self.df:
             return Noted({"estimated": estimated}, notes)
         uncertainty, critical = self.variance * found.variances, critical_t(level, self.df)
-        return Noted(with_bounds(estimated, uncertainty, self.variance, critical), notes)
+        return Noted(
+            with_bounds(estimated, uncertainty, self.variance, critical) | {"is_far": is_far}, notes
+        )
 
     def change(self, before: Target, after: Target, level: float) -> Noted[Change]:
-        found, notes = self._forecast(
+        found, _, notes = self._forecast(
             after, after.predictors.matrix - before.predictors.matrix, True
         )
         each = found.values + after.predictors.offset - before.predictors.offset
@@ -79,7 +84,7 @@ class LocalEstimator:
 
     def _forecast(
         self, target: Target, matrix: np.ndarray, with_mean: bool = False
-    ) -> tuple[Forecast, tuple[Note, ...]]:
+    ) -> tuple[Forecast, np.ndarray, tuple[Note, ...]]:
         places = target.rows.placed
         rows, points = self.anchors.locate(places) if places else ((), ())
         if not len(rows):
@@ -87,30 +92,49 @@ class LocalEstimator:
                 "A local model needs to know where each feature is, and none here has a place. "
                 f"{target.rows.layer.xy_advice}"
             )
-        order = spatial_order(np.asarray(points))
-        rows, points = np.asarray(rows)[order], np.asarray(points)[order]
+        rows, points, unplaced = np.asarray(rows), np.asarray(points), len(matrix) - len(rows)
+        is_far = np.zeros(len(matrix), bool)
+        is_far[rows] = self._is_far(points)
+        values = matrix @ self.typical
+        variances = np.sum((matrix @ self.typical_root.T) ** 2, axis=1)
+        near = ~is_far[rows]
+        found = Forecast(np.zeros(0), np.zeros(0), 0, 0)
+        if near.any():
+            order = spatial_order(points[near])
+            rows = rows[near][order]
+            found = self._by_kernel(points[near][order], matrix[rows], with_mean)
+        else:
+            rows = rows[:0]
+        remarks = {
+            "The mean coefficients are used for {} with no place.": unplaced,
+            "The mean coefficients are used for {} far from all fitted ones.": int(is_far.sum()),
+            "The kernel was widened for {} with too few fitted neighbours.": found.widened,
+        }
+        notes = tuple(
+            Note(text.format(count(size, "feature"))) for text, size in remarks.items() if size
+        )
+        # The errors of features with no place may all go the same way.
+        total = len(rows) * found.variance_of_mean**0.5 + np.delete(variances**0.5, rows).sum()
+        values[rows], variances[rows] = found.values, found.variances
+        return Forecast(values, variances, (total / len(matrix)) ** 2, found.widened), is_far, notes
+
+    def _is_far(self, points: np.ndarray) -> np.ndarray:
+        """So far off, the effects at the region's edge say no more than its average ones do."""
+        distances = self.anchors.sites.tree.query(points, workers=-1)[0]
+        return np.asarray(
+            distances > _FAR * np.linalg.norm(np.ptp(self.model.cloud.points, axis=0))
+        )
+
+    def _by_kernel(self, points: np.ndarray, matrix: np.ndarray, with_mean: bool) -> Forecast:
         try:
-            found = forecast(
-                self.model, self.partials, self.shared, points, matrix[rows], self.df > 0, with_mean
+            return forecast(
+                self.model, self.partials, self.shared, points, matrix, self.df > 0, with_mean
             )
         except (SingularFit, np.linalg.LinAlgError):
             raise DataError(
                 "The model is damaged: its own features cannot be fitted at its bandwidth. "
                 "Fit and save it again."
             ) from None
-        remarks = {
-            "The mean coefficients are used for {} with no place.": len(matrix) - len(rows),
-            "The kernel was widened for {} with too few fitted neighbours.": found.widened,
-        }
-        notes = tuple(
-            Note(text.format(count(size, "feature"))) for text, size in remarks.items() if size
-        )
-        values = matrix @ self.typical
-        variances = np.sum((matrix @ self.typical_root.T) ** 2, axis=1)
-        # The errors of features with no place may all go the same way.
-        total = len(rows) * found.variance_of_mean**0.5 + np.delete(variances**0.5, rows).sum()
-        values[rows], variances[rows] = found.values, found.variances
-        return Forecast(values, variances, (total / len(matrix)) ** 2, found.widened), notes
 
     def estimates(self) -> np.ndarray:
         return np.r_[self.typical, 0, 0]

@@ -77,7 +77,19 @@ def test_stacked_points_and_far_places(model, options):
     fit = model(layer, "y ~ a + b", **options)
     far = layer[:3].set_geometry(layer.geometry[:3].translate(90_000, 0))
     assert np.isfinite(fit.predict(far).features[["estimated", "pred_high"]]).all(axis=None)
-    assert ("widened" in notes_of(fit.predict(far))) == ("fixed" in options)
+    assert "far from all fitted ones" in notes_of(fit.predict(far))
+
+
+@BOTH
+@pytest.mark.parametrize(("share", "is_far"), [(0.24, False), (0.26, True)])
+def test_a_fixed_kernel_is_widened_only_near_the_region(model, share, is_far):
+    layer = planted(400)
+    west, south, east, north = layer.total_bounds
+    diagonal = np.hypot(east - west, north - south)
+    fit = model(layer, "y ~ a + b", bandwidth=f"{diagonal / 6:.0f}m")
+    edge = layer.loc[[layer.geometry.x.idxmax()]]
+    found = fit.predict(edge.set_geometry(edge.translate(share * diagonal, 0)))
+    assert ("widened" in notes_of(found), found["outside"].item()) == (not is_far, is_far)
 
 
 @BOTH
