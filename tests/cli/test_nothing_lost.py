@@ -12,7 +12,7 @@ import pytest
 
 import geo_regress as gr
 from geo_regress.layers import atomic
-from geo_regress.layers.formats import geopackage
+from geo_regress.layers.formats import geopackage, sqlite_files
 from tests.support import refusal, run, scattered
 from tests.support.layers import OUTPUTS, contents, load, sql, symlink
 
@@ -212,7 +212,9 @@ def test_overwriting_a_geopackage_never_writes_into_the_old_one():
 def test_in_place_the_file_is_untouched_until_the_commit(monkeypatch):
     def alter(self, database, additions):
         real(self, database, additions)
-        seen.append((geopackage._is_hot(Path("big.gpkg-journal")), Path("big.gpkg").stat().st_size))
+        seen.append(
+            (sqlite_files._is_hot(Path("big.gpkg-journal")), Path("big.gpkg").stat().st_size)
+        )
 
     scattered(4000).assign(text="x" * 2000).to_file("big.gpkg")  # Larger than SQLite's cache.
     real, seen, size = geopackage.GeoPackageSource._alter, [], Path("big.gpkg").stat().st_size

@@ -15,7 +15,7 @@ import pytest
 import geo_regress as gr
 from geo_regress.formula import parse_formula
 from geo_regress.layers import atomic
-from geo_regress.layers.formats import geopackage, shapefile
+from geo_regress.layers.formats import shapefile, sqlite_files
 from geo_regress.outputs import command
 from tests.support import ROOT, close, estimates, scattered
 from tests.support.layers import IN_PLACE, load, save
@@ -63,8 +63,8 @@ def test_windows_folders(tmp_path, monkeypatch):
 
 def test_a_share_has_no_host_in_its_uri():
     share, drive = PureWindowsPath(r"\\server\gis\a b.gpkg"), PureWindowsPath(r"C:\gis\a#.gpkg")
-    assert geopackage.sqlite_uri(share) == "file:////server/gis/a%20b.gpkg"
-    assert geopackage.sqlite_uri(drive) == "file:///C:/gis/a%23.gpkg"
+    assert sqlite_files.sqlite_uri(share) == "file:////server/gis/a%20b.gpkg"
+    assert sqlite_files.sqlite_uri(drive) == "file:///C:/gis/a%23.gpkg"
 
 
 def test_text_sent_to_a_file_is_utf8(tmp_path):

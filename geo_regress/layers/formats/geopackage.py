@@ -1,24 +1,21 @@
 """GeoPackage: fields are added with SQLite, in one transaction.
 
-GDAL carries its own SQLite, and closing a file drops all of a process's locks on it. So nothing
-here may open the file in any other way while a connection is open.
+The file itself is opened, copied and replaced only through `sqlite_files`.
 """
 
-import os
-import re
 import shutil
 import sqlite3
-from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
-from functools import lru_cache, partial
-from pathlib import Path, PurePath
+from collections.abc import Collection
+from contextlib import AbstractContextManager
+from functools import partial
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
 from geo_regress.errors import DataError
 from geo_regress.layers import atomic, delivery
-from geo_regress.layers.formats import gdal, styles
+from geo_regress.layers.formats import gdal, sqlite_files, styles
 from geo_regress.layers.formats.copying import (
     Copy,
     with_ids,
@@ -30,14 +27,10 @@ from geo_regress.layers.source import (
     Openers,
     ReadOptions,
     Source,
-    Stamp,
     openers_of,
-    stamp,
 )
 from geo_regress.notes import Note, listing
 
-LOCK_WAIT_SECONDS = 2.0
-_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 _DECLARED_TYPES = {pa.float64(): ("REAL", "DOUBLE"), pa.string(): ("TEXT",)}
 
 
@@ -50,21 +43,21 @@ class GeoPackageSource(GdalSource):
     writes_in_place = True
 
     def __init__(self, file: Path, name: str, options: ReadOptions) -> None:
-        _recover(file)
+        sqlite_files.recover_from_crash(file)
         super().__init__(file, name, options)
 
     def readable_file(self) -> Path:
-        return _for_gdal(self.file)
+        return sqlite_files.for_gdal(self.file)
 
     def parts(self) -> list[Path]:
-        return [self.file, *_logs(self.file)]
+        return [self.file, *sqlite_files.logs(self.file)]
 
     def keeps_format(self, target: Path) -> bool:
         return super().keeps_format(target) and self._key() is not None
 
     def _key(self) -> str | None:
         """The table's integer primary key. A view has none, and cannot take new fields."""
-        with _connect(self.file, reading=True) as database:
+        with sqlite_files.connect(self.file, reading=True) as database:
             keys = database.execute(
                 "SELECT name, upper(type) FROM pragma_table_info(?) WHERE pk", [self.name]
             ).fetchall()
@@ -74,7 +67,9 @@ class GeoPackageSource(GdalSource):
         """SQLite lets any column hold text, and a column of integers hold fractions."""
         tests = {field.name: _misfit_test(field) for field in typed.schema}
         table, found = quoted(self.name), Misfits()
-        with _connect(self.readable_file(), reading=True, shown_as=self.file) as database:
+        with sqlite_files.connect(
+            self.readable_file(), reading=True, shown_as=self.file
+        ) as database:
             database.text_factory = lambda data: data.decode(errors="replace")
             any_fails = " ".join(f"WHEN {test} THEN 1" for test in tests.values())
             query = f"SELECT 1 FROM {table} WHERE CASE {any_fails} END LIMIT 1"
@@ -93,7 +88,7 @@ class GeoPackageSource(GdalSource):
 
     def add_fields(self, additions: Additions, output: Path | None) -> list[Note]:
         def alter_in_place() -> None:
-            with _transaction(self.file) as database:
+            with sqlite_files.transaction(self.file) as database:
                 self.require_untouched()
                 self._alter(database, additions)
 
@@ -102,9 +97,9 @@ class GeoPackageSource(GdalSource):
                 outputs.installs.append((self.file, alter_in_place))
             return []
         with staging(output, overwrite=additions.overwrite) as copy:
-            _copy(self.file, copy, output)
+            sqlite_files.copy_whole(self.file, copy, output)
             self.require_untouched()
-            with _finishing(copy, output) as database:
+            with sqlite_files.finishing(copy, output) as database:
                 self._alter(database, additions)
                 styles.put_inside(database, self.name, additions.style, output)
                 others = [name for name in _layers(database) if name != self.name]
@@ -170,44 +165,12 @@ def _misfit_test(field: pa.Field) -> str:
 
 
 def readable_layers(file: Path) -> list[str]:
-    _recover(file)
-    return gdal.layer_names(_for_gdal(file))
-
-
-def _for_gdal(file: Path) -> Path:
-    """A snapshot if the file is open in WAL mode: GDAL may delete a log that is still in use."""
-    log = _logs(file)[0]
-    return _snapshot(file, stamp([file, log])).folder / file.name if log.exists() else file
-
-
-@lru_cache(maxsize=1)
-def _snapshot(file: Path, _state: Stamp) -> atomic.ScratchFolder:
-    scratch = atomic.ScratchFolder()
-    _copy(file, scratch.folder / file.name, scratch.folder)
-    return scratch
-
-
-def _copy(file: Path, copy: Path, shown_as: Path) -> None:
-    """With any edits that are still in a log."""
-    if not _has_log(file):
-        shutil.copyfile(file, copy)
-        return
-    with (
-        _connect(file, reading=True) as original,
-        _connect(copy, shown_as=shown_as, create=True) as database,
-    ):
-        _backup(original, database, file)
-
-
-def _recover(file: Path) -> None:
-    """Roll back what a killed writer left, which GDAL cannot do, and notice a lock."""
-    journal = _logs(file)[1]
-    with _connect(file, reading=True, recover=journal.exists()) as database:
-        database.execute("SELECT count(*) FROM sqlite_master")
+    sqlite_files.recover_from_crash(file)
+    return gdal.layer_names(sqlite_files.for_gdal(file))
 
 
 def layer_names(file: Path) -> list[str]:
-    with _connect(file, reading=True) as database:
+    with sqlite_files.connect(file, reading=True) as database:
         return _layers(database)
 
 
@@ -219,27 +182,27 @@ def name_for(file: Path) -> str:
 
 def is_indexed(file: Path) -> bool:
     """Whether a new GeoPackage has its spatial index, the last thing that GDAL writes."""
-    with _connect(file, reading=True) as database:
+    with sqlite_files.connect(file, reading=True) as database:
         query = "SELECT 1 FROM sqlite_master WHERE type = 'trigger' AND name LIKE 'rtree%'"
         return database.execute(query).fetchone() is not None
 
 
 def add_style(staged: Path, qml: str | None, output: Path) -> None:
     """Style the only layer of a new GeoPackage."""
-    with _finishing(staged, output) as database:
+    with sqlite_files.finishing(staged, output) as database:
         styles.put_inside(database, name_for(output), qml, output)
 
 
 def check_unlocked(file: Path) -> None:
-    with _transaction(file):
+    with sqlite_files.transaction(file):
         pass
 
 
 def check_replaceable(file: Path, new_layers: Collection[str]) -> None:
     """Refuse to overwrite a GeoPackage that is in use or holds layers that would be lost."""
-    if not _is_database(file):
+    if not sqlite_files.is_database(file):
         return
-    with _transaction(file) as database:
+    with sqlite_files.transaction(file) as database:
         held = _layers(database)
     # With one layer, the file is the layer, and that is what the user asked to replace.
     if len(held) > 1 and (lost := [name for name in held if name not in new_layers]):
@@ -251,54 +214,9 @@ def check_replaceable(file: Path, new_layers: Collection[str]) -> None:
 
 def staging(target: Path, *, overwrite: bool) -> AbstractContextManager[Path]:
     """A path at which to write a GeoPackage aside."""
-    return delivery.staging(target, partial(_install, target=target, overwrite=overwrite))
-
-
-def _install(staged: Path, target: Path, overwrite: bool) -> None:
-    """By a rename, which needs no journal, unless another program has the target's WAL open."""
-    if overwrite and _is_database(target):
-        with _transaction(target, "EXCLUSIVE"):  # Settles its logs, if no one else is using them.
-            pass
-        if _logs(target)[0].exists():
-            _install_through_log(staged, target)
-            return
-    if overwrite or not target.exists():
-        for orphan in _logs(target):  # SQLite would apply it to the new file.
-            orphan.unlink(missing_ok=True)
-    atomic.move_into_place(staged, target, overwrite=overwrite)
-
-
-def _install_through_log(staged: Path, target: Path) -> None:
-    """An unfinished write to a WAL is passed over by every reader."""
-    with _connect(staged, shown_as=target) as new, _connect(target) as old:
-        # A database in WAL mode cannot take pages of another size.
-        (page_size,) = old.execute("PRAGMA page_size").fetchone()
-        if new.execute("PRAGMA page_size").fetchone() != (page_size,):
-            new.executescript(f"PRAGMA page_size = {page_size}; VACUUM")
-        _backup(new, old, target)
-
-
-def _logs(file: Path) -> list[Path]:
-    return [Path(f"{file.resolve()}{suffix}") for suffix in ("-wal", "-journal")]
-
-
-def _is_hot(journal: Path) -> bool:
-    """Whether a journal must be played back. Until then SQLite leaves its first bytes zero."""
-    if not journal.is_file():
-        return False
-    with journal.open("rb") as opened:
-        return any(opened.read(8))
-
-
-def _has_log(file: Path) -> bool:
-    return any(log.exists() for log in _logs(file))
-
-
-def _is_database(file: Path) -> bool:
-    if not file.is_file():
-        return False
-    with file.open("rb") as opened:
-        return opened.read(16) == b"SQLite format 3\0"
+    return delivery.staging(
+        target, partial(sqlite_files.install, target=target, overwrite=overwrite)
+    )
 
 
 def _layers(database: sqlite3.Connection) -> list[str]:
@@ -309,96 +227,6 @@ def _layers(database: sqlite3.Connection) -> list[str]:
     internal = ("gpkg_", "gpkgext_", "rtree_", "sqlite_")
     names = [name for (name,) in rows if not name.lower().startswith(internal)]
     return [name for name in names if name != styles.TABLE or not styles.holds_only_ours(database)]
-
-
-def _backup(origin: sqlite3.Connection, destination: sqlite3.Connection, shared: Path) -> None:
-    def give_up_if_busy(status: int, _remaining: int, _total: int) -> None:
-        if status in _BUSY:  # Python would retry for ever.
-            raise atomic.locked_error(shared)
-
-    origin.backup(destination, progress=give_up_if_busy)
-
-
-@contextmanager
-def _transaction(file: Path, kind: str = "IMMEDIATE") -> Iterator[sqlite3.Connection]:
-    # SQLite itself sees to byte ranges, which a mere reader in WAL mode holds too. On macOS that
-    # reader's lock would pass for a writer's flock.
-    with atomic.explained(file), atomic.locked([] if _has_log(file) else [file], byte_ranges=False):
-        pass
-    with _connect(file) as database:
-        # With every change held in memory, the file is untouched, and its journal is not hot,
-        # until the commit: https://sqlite.org/atomiccommit.html, section 6.3.
-        database.execute("PRAGMA cache_spill = OFF")
-        database.execute(f"BEGIN {kind}")
-        yield database
-        database.execute("COMMIT")
-
-
-@contextmanager
-def _finishing(staged: Path, output: Path) -> Iterator[sqlite3.Connection]:
-    """A transaction with no journal: a staged file is thrown away if anything fails."""
-    with _connect(staged, shown_as=output) as database:
-        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")
-        yield database
-        database.execute("COMMIT")
-
-
-def sqlite_uri(file: PurePath) -> str:
-    """SQLite takes no host in a URI, so a share's goes in the path: https://sqlite.org/uri.html"""
-    return re.sub(r"^file://(?!/)", "file:////", file.as_uri())
-
-
-def _reading_mode(file: Path) -> str:
-    """A read-only connection leaves pending logs alone, but cannot remove those that it makes."""
-    if _has_log(file):
-        return "ro"
-    can_tidy = os.access(file, os.W_OK) and os.access(file.resolve().parent, os.W_OK)
-    return "rw" if can_tidy else "ro&immutable=1"
-
-
-@contextmanager
-def _connect(
-    file: Path,
-    *,
-    reading: bool = False,
-    recover: bool = False,
-    create: bool = False,
-    shown_as: Path | None = None,
-) -> Iterator[sqlite3.Connection]:
-    """A connection that rolls back what is not committed, and whose errors are explained."""
-    mode = "rwc" if create else _reading_mode(file) if reading and not recover else "rw"
-    shown = shown_as or file
-    try:
-        with closing(
-            sqlite3.connect(
-                f"{sqlite_uri(file.resolve())}?mode={mode}",
-                uri=True,
-                timeout=LOCK_WAIT_SECONDS,
-                isolation_level=None,
-            )
-        ) as database:
-            yield database
-    except (sqlite3.Error, UnicodeDecodeError) as error:  # The latter from a garbled schema.
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in _BUSY:
-            raise atomic.locked_error(shown) from error
-        if _is_hot(journal := _logs(file)[1]):
-            raise atomic.HalfWrittenError(
-                f"A write to {shown} was cut short ({error}). Never delete {journal.name}: it "
-                "holds the old data. With both files in a folder that you can write to, and some "
-                f"free space, run geo-regress fields on {shown.name} to restore it."
-            ) from error
-        if code == sqlite3.SQLITE_FULL:
-            raise atomic.full_error(shown) from error
-        if reading:
-            message = f"Cannot read {shown}: {error}. Check that it opens in a GIS."
-        else:
-            hint = "Check that the disk is not full" if code == sqlite3.SQLITE_IOERR else ""
-            message = (
-                f"Cannot write {shown}: {error}. "
-                f"{hint or 'Try other field names with --prefix, or another file with -o'}."
-            )
-        raise DataError(message) from error
 
 
 def layers_in(path: Path, options: ReadOptions) -> Openers:

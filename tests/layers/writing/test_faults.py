@@ -50,7 +50,7 @@ def path(request, tmp_path):
 
 @pytest.fixture(autouse=True)
 def short_wait(monkeypatch):
-    monkeypatch.setattr("geo_regress.layers.formats.geopackage.LOCK_WAIT_SECONDS", 0.05)
+    monkeypatch.setattr("geo_regress.layers.formats.sqlite_files.LOCK_WAIT_SECONDS", 0.05)
 
 
 def rewritten(path):
