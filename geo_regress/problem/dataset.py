@@ -15,6 +15,7 @@ from geo_regress import layers
 from geo_regress.errors import DataError, UsageError
 from geo_regress.layers import Layer, Source
 from geo_regress.layers.names import matching
+from geo_regress.layers.opening import open_layers
 from geo_regress.layers.source import ReadOptions, stamp
 from geo_regress.layers.values.reader import ValueReader
 from geo_regress.neighbours import Neighbours, Placement
@@ -47,12 +48,14 @@ class Dataset:
     def __init__(self, source: Source) -> None:
         self.source = source
         self._memory: dict[str, dict[Hashable, Any]] = {}
+        # The source itself watches only the files that were unpacked.
+        self._archive = stamp([source.path]) if source.unpacked and source.path else None
 
     def __repr__(self) -> str:
         return f"<Dataset: {self.source.name}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Dataset, (self.source,)
+        return Dataset, (self.source,), {"_archive": self._archive}
 
     @classmethod
     def open(cls, data: Any, options: InputOptions, wanted: Sequence[str] = ()) -> "Dataset":
@@ -76,13 +79,14 @@ class Dataset:
 
     def current(self, options: ReadOptions | None = None) -> Source:
         """The layer as its file holds it now."""
-        source = self.source
+        source, path = self.source, self.source.path
+        if self._archive and path and path.exists() and stamp([path]) != self._archive:
+            (again,) = open_layers(path, source.name, options or source.options).values()
+            return again
         if options in (None, source.options) and not source.was_touched():
             return source
-        if source.path is not None and not source.path.exists():
-            raise DataError(
-                f"{source.path} no longer exists.", "Load the layer from where it is now."
-            )
+        if path is not None and not path.exists():
+            raise DataError(f"{path} no longer exists.", "Load the layer from where it is now.")
         return source.reopen(options)
 
     def reader(self, options: InputOptions) -> ValueReader:

@@ -79,9 +79,12 @@ def test_a_kept_layer_answers_as_a_fresh_one_does(options):
         assert (fit.to_dict(), notes_of(fit)) == (fresh.to_dict(), notes_of(fresh))
 
 
-def test_a_kept_layer_follows_its_file(tmp_path):
-    layer().to_file(path := tmp_path / "in.gpkg")
+@pytest.mark.parametrize("suffix", [".gpkg", ".shp", ".shp.zip"])
+def test_a_kept_layer_follows_its_file(suffix, tmp_path):
+    layer().to_file(path := tmp_path / f"in{suffix}")
     before = gr.ols(kept := gr.load_layer(path), "y ~ a").coefficients["estimate"]
+    if suffix == ".shp.zip":  # GDAL does not write over one.
+        path.unlink()
     layer().assign(y=2 * layer()["y"]).to_file(path)
     close(gr.ols(kept, "y ~ a").coefficients["estimate"], 2 * before)
     with pytest.raises(gr.UsageError, match="is the layer in, not other"):
