@@ -9,14 +9,14 @@ from geo_regress.checks.common import not_applicable
 from geo_regress.checks.specification import enough_rows
 from geo_regress.figures import SIGNIFICANCE, figure, p_phrase
 from geo_regress.formula import Design
-from geo_regress.formula.syntax import Call, Name
+from geo_regress.formula.functions import is_log
+from geo_regress.formula.syntax import Name
 from geo_regress.notes import count
 from geo_regress.result import Check
 from geo_regress.stats.tails import Significance, two_sided_normal
 
 # With a median above this, counts are near enough to a measurement.
 SMALL_COUNT = 10
-_LOGS = ("log", "log2", "log10", "log1p")
 EVENTS_WANTED, EVENTS_NEEDED = 10, 5
 
 
@@ -55,8 +55,7 @@ def suits_a_line(design: Design, estimated: np.ndarray) -> dict[str, Check]:
 
 def exposure(design: Design) -> dict[str, Check]:
     """For counts on areas: a check only if nothing in the formula can stand for their size."""
-    is_logged = (isinstance(node, Call) and node.function in _LOGS for node in design.variables)
-    if design.formula.offsets or any(is_logged):
+    if design.formula.offsets or any(map(is_log, design.variables)):
         return {}
     message = f"{design.response} is counted out of what? Larger places have more of everything."
     advice = "Give --exposure FIELD, such as the population, unless the areas are alike in size."

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeGuard
 
 import numpy as np
 
@@ -67,6 +68,10 @@ def checked(node: Node, inside: str | None = None) -> Node:
         )
     first = checked(node.operands[0], inside if function in ("", "-") else f"{function}()")
     return replace(node, operands=(first, *node.operands[1:]))
+
+
+def is_log(node: Node) -> TypeGuard[Call]:
+    return isinstance(node, Call) and node.function in ("log", "log2", "log10", "log1p")
 
 
 def text_comparison(node: Node) -> tuple[Name, Text] | None:

@@ -183,6 +183,11 @@ class ModelOptions(FormulaOptions):
         """The value of `--errors`, or classic for a model that offers no choice."""
         return "classic"
 
+    @property
+    def error_kind(self) -> str:
+        """The same without its field or distance."""
+        return "classic"
+
 
 @dataclass(frozen=True, kw_only=True)
 class ClusterOptions(Options):

@@ -29,7 +29,7 @@ class ErrorsOptions(ModelOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        kind, argument = self.error_kind
+        kind, argument = split_errors(self.errors)
         if (kind, bool(argument)) not in {(k.partition(":")[0], ":" in k) for k in self.kinds}:
             kinds = listing(self.kinds, 99, "or")
             raise UsageError(f"--errors must be {kinds}, not '{self.errors}'.")
@@ -39,11 +39,11 @@ class ErrorsOptions(ModelOptions):
         return self.errors
 
     @property
-    def error_kind(self) -> tuple[str, str]:
-        return split_errors(self.errors)
+    def error_kind(self) -> str:
+        return split_errors(self.errors)[0]
 
     def own_fields(self) -> dict[str, FieldRole]:
-        kind, argument = self.error_kind
+        kind, argument = split_errors(self.errors)
         return {argument: "category"} if kind == "cluster" else {}
 
 

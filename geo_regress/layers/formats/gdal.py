@@ -24,8 +24,8 @@ from geo_regress.layers.source import Contents, Openers, ReadOptions, Source, op
 from geo_regress.notes import Note
 
 GDAL_ERRORS = (DataSourceError, DataLayerError, pa.ArrowException, OSError)
-# GDAL's quick way from FlatGeobuf to Arrow garbles null geometry.
 _REMOTE_IN_VRT = re.compile(rb"(?i)<SrcDataSource[^>]*>[^<]*(/vsi|\w\w:)")
+# GDAL's quick way from FlatGeobuf to Arrow garbles null geometry.
 _CAREFUL_FLATGEOBUF = "OGR_FLATGEOBUF_STREAM_BASE_IMPL"
 
 

@@ -25,7 +25,6 @@ from geo_regress.models.shared.explanation import explain, linear_parts
 from geo_regress.models.shared.residual_fields import influence_fields
 from geo_regress.models.shared.standard_errors import chosen_covariance
 from geo_regress.notes import Note
-from geo_regress.options import split_errors
 from geo_regress.problem.problem import Problem
 from geo_regress.result import Check, Explanation, Headline, Tables, TableStyle
 from geo_regress.stats.autoregressive.likelihood import without_dependence
@@ -188,7 +187,7 @@ class SpatialEstimate:
     def _influence(self) -> diagnostics.Influence:
         return diagnostics.influence(self.solution.model.filtered)
 
-    @property
+    @cached_property
     def _impacts(self) -> Impacts:
         return Impacts(self.problem, self.solution.model, self.solution.lagged_columns)
 
@@ -320,7 +319,7 @@ class SlxEstimate(SpatialEstimate):
 
     @property
     def _remedies(self) -> Remedies:
-        errors = split_errors(self.problem.options.standard_errors)[0]
+        errors = self.problem.options.error_kind
         return SlxRemedies(errors, self.solution.form.next_to_try, solution=self.solution)
 
     def _goodness(self) -> dict[str, float]:

@@ -23,8 +23,8 @@ from geo_regress.models.shared.baseline import design_notes
 from geo_regress.models.shared.coefficients import PSEUDO_R2, coefficient_table, equation_of
 from geo_regress.models.shared.explanation import explain, fitted_curve, linear_parts
 from geo_regress.models.shared.linear_estimator import LinearEstimator
-from geo_regress.models.shared.residual_fields import influence_fields
-from geo_regress.models.shared.standard_errors import chosen_covariance
+from geo_regress.models.shared.residual_fields import ESTIMATED, influence_fields
+from geo_regress.models.shared.standard_errors import chosen_covariance, term_p_values
 from geo_regress.notes import Note, Noted
 from geo_regress.options import split_errors
 from geo_regress.problem.problem import Problem
@@ -96,7 +96,7 @@ class GlmEstimate(ABC):
 
     @property
     def has_classic_errors(self) -> bool:
-        return self.error_kind == "classic"
+        return self.problem.options.error_kind == "classic"
 
     def likelihood_ratio(self, gain: float) -> float | None:
         """Against no predictors, given their `gain` in deviance. None if the test does not hold."""
@@ -133,10 +133,6 @@ class GlmEstimate(ABC):
             raise design.redundancy_error(redundant.columns) from None
         except NoConvergence as failure:
             raise no_estimate_error(design, family.ceiling, failure) from None
-
-    @property
-    def error_kind(self) -> str:
-        return split_errors(self.problem.options.standard_errors)[0]
 
     def coefficients(self) -> pd.DataFrame:
         return self._table(self._chosen.value)
@@ -235,7 +231,7 @@ class GlmEstimate(ABC):
 
     @property
     def _remedies(self) -> ConleyRemedies:
-        return ConleyRemedies(self.error_kind, places=self.problem.places)
+        return ConleyRemedies(self.problem.options.error_kind, places=self.problem.places)
 
     def _table(self, errors: Covariance) -> pd.DataFrame:
         names, estimates = self.problem.design.names, self.fit.coefficients
@@ -244,7 +240,7 @@ class GlmEstimate(ABC):
     def _features(self) -> Features:
         fit, influence = self.fit, self._influence
         return {
-            "estimated": (Field("Estimated", "estimated", "sequential", True), fit.mean),
+            "estimated": (ESTIMATED, fit.mean),
             "std_resid": (
                 Field("Standardised deviance residual", "std_resid", "standardised", True),
                 influence.standardised,
@@ -285,8 +281,7 @@ class GlmEstimate(ABC):
     def _checks(self, overlap: diagnostics.Collinearity) -> dict[str, Check]:
         design, working, scores = self.problem.design, self.fit.working, self._scores
         root_weights = self.fit.slope / np.sqrt(scores.variance)
-        tests = {term.label: self._chosen.value.wald(term.columns) for term in design.terms}
-        p_values = {label: test.p_value for label, test in tests.items() if test}
+        p_values = term_p_values(design, self._chosen.value)
         return {
             "reset": specification.linearity(design, scores.fit, root_weights, can_log=False),
             "collinearity": specification.collinearity(design, overlap, p_values),

@@ -41,9 +41,8 @@ class PoissonEstimate(CountEstimate):
 
     @property
     def has_classic_errors(self) -> bool:
-        return (
-            not self.is_overdispersed if self.error_kind == "auto" else self.error_kind == "classic"
-        )
+        kind = self.problem.options.error_kind
+        return not self.is_overdispersed if kind == "auto" else kind == "classic"
 
     def likelihood_ratio(self, gain: float) -> float | None:
         """Overdispersed counts have no Poisson likelihood, so only the Wald test holds for them."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from geo_regress.errors import DataError, UsageError
 from geo_regress.formula import Design, Formula
-from geo_regress.formula.syntax import Call
+from geo_regress.formula.functions import is_log
 from geo_regress.models.shared.effects import Outcome
 from geo_regress.models.shared.scale import ResponseScale
 from geo_regress.notes import Note, count, listing, name_features
@@ -136,7 +136,7 @@ def too_many_values(response: str, values: list[str], event: str) -> DataError:
 
 def refuse_logged_response(formula: Formula) -> None:
     response = formula.response
-    if isinstance(response, Call) and response.function.startswith("log"):
+    if is_log(response):
         raise UsageError(
             f"This model works on a log scale already, so the response cannot be {response}. "
             f"Write {response.operands[0]} before the ~."

@@ -97,14 +97,11 @@ class LocalEstimator:
         is_far[rows] = self._is_far(points)
         values = matrix @ self.typical
         variances = np.sum((matrix @ self.typical_root.T) ** 2, axis=1)
-        near = ~is_far[rows]
+        rows, points = rows[~is_far[rows]], points[~is_far[rows]]
         found = Forecast(np.zeros(0), np.zeros(0), 0, 0)
-        if near.any():
-            order = spatial_order(points[near])
-            rows = rows[near][order]
-            found = self._by_kernel(points[near][order], matrix[rows], with_mean)
-        else:
-            rows = rows[:0]
+        if len(rows):
+            rows = rows[order := spatial_order(points)]
+            found = self._by_kernel(points[order], matrix[rows], with_mean)
         remarks = {
             "The mean coefficients are used for {} with no place.": unplaced,
             "The mean coefficients are used for {} far from all fitted ones.": int(is_far.sum()),

@@ -22,9 +22,8 @@ from geo_regress.models.shared.coefficients import coefficient_table, equation_o
 from geo_regress.models.shared.explanation import explain, fitted_curve, linear_parts
 from geo_regress.models.shared.linear_estimator import LinearEstimator
 from geo_regress.models.shared.residual_fields import influence_fields
-from geo_regress.models.shared.standard_errors import chosen_covariance
+from geo_regress.models.shared.standard_errors import chosen_covariance, term_p_values
 from geo_regress.notes import Noted
-from geo_regress.options import split_errors
 from geo_regress.problem.problem import Problem
 from geo_regress.result import Check, Explanation, Tables, TableStyle
 from geo_regress.stats.dependence.moran import spatial_dependence
@@ -92,8 +91,7 @@ class OlsEstimate:
         }
         if self.weights is not None:
             statistics["unweighted_residual_se"] = math.sqrt(found.raw @ found.raw / fit.df)
-        tests = {term.label: self._trusted.wald(term.columns) for term in design.terms}
-        p_values = {label: test.p_value for label, test in tests.items() if test}
+        p_values = term_p_values(design, self._trusted)
         of_response = discrete.suits_a_line(design, design.observed - found.raw)
         in_space = self._in_space()
         return Particulars(
@@ -152,17 +150,13 @@ class OlsEstimate:
     def _quality(self) -> goodness.Goodness:
         return goodness.goodness(self.fit, self._residuals.root_weights)
 
-    @property
-    def _kind(self) -> str:
-        return split_errors(self.problem.options.standard_errors)[0]
-
     @cached_property
     def _chosen(self) -> Noted[Covariance]:
         return chosen_covariance(self.problem, self.fit, self.problem.options.standard_errors)
 
     @cached_property
     def _robust(self) -> Covariance:
-        is_classic = self._kind == "classic"
+        is_classic = self.problem.options.error_kind == "classic"
         return covariance.heteroskedastic(self.fit, 3) if is_classic else self._chosen.value
 
     @property
@@ -175,9 +169,9 @@ class OlsEstimate:
     @property
     def _remedies(self) -> Remedies:
         if self.weights is None:
-            return Remedies(self._kind, self.spatial_model)
+            return Remedies(self.problem.options.error_kind, self.spatial_model)
         # The spatial models take no weights for their features.
-        return ConleyRemedies(self._kind, places=self.problem.places)
+        return ConleyRemedies(self.problem.options.error_kind, places=self.problem.places)
 
     def _importance(self) -> dict[str, float]:
         """Terms of the same fields count as one, under the first's name. An interaction gets only

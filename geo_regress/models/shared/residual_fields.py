@@ -10,12 +10,14 @@ from geo_regress.stats.dependence.local_moran import local_moran
 from geo_regress.stats.linear.diagnostics import Influence
 from geo_regress.stats.linear.least_squares import LeastSquares
 
+ESTIMATED = Field("Estimated", "estimated", "sequential", True)
+
 
 def residual_fields(problem: Problem, residuals: np.ndarray, standardised: np.ndarray) -> Features:
     observed = problem.design.observed
     return {
         "observed": (Field("Observed", "observed", "sequential"), observed),
-        "estimated": (Field("Estimated", "estimated", "sequential", True), observed - residuals),
+        "estimated": (ESTIMATED, observed - residuals),
         "residual": (Field("Residual", "residual", "diverging", True), residuals),
         "std_resid": (
             Field("Standardised residual", "std_resid", "standardised", True),

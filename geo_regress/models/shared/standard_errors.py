@@ -3,6 +3,7 @@
 import numpy as np
 
 from geo_regress.errors import DataError
+from geo_regress.formula import Design
 from geo_regress.layers import resolve_field
 from geo_regress.neighbours.schemes import bartlett_kernel
 from geo_regress.notes import Note, Noted
@@ -26,6 +27,12 @@ def chosen_covariance(
         return _conley(problem, fit, argument)
     note = Note(f"Standard errors are robust to unequal variance ({kind.upper()}).")
     return Noted(covariance.heteroskedastic(fit, int(kind[-1])), (note,))
+
+
+def term_p_values(design: Design, errors: covariance.Covariance) -> dict[str, float]:
+    """Each term's columns tested together. A term that cannot be tested is left out."""
+    tests = {term.label: errors.wald(term.columns) for term in design.terms}
+    return {label: test.p_value for label, test in tests.items() if test}
 
 
 def _clustered(problem: Problem, fit: LeastSquares, field: str) -> Noted[covariance.Covariance]:
